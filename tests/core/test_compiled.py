@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mishear.compiled.jit import kernel
+from mishear.compiled.cache import digest
+from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix, uniform
@@ -67,3 +68,22 @@ def test_an_urn_gives_each_item_its_share(weights):
     assert np.bincount(drawn).tolist() == [4 * size * weight for weight in weights]
     assert (draw_by_key(urns, 9, 0.999), draw_by_key(urns, 1, 0.5)) == (99, -1)
     assert [worth_of(urn) for urn in find_many(urns.handles, [9, 5, 1])] == [0.75, 2, 0]
+
+
+STEP = 1
+
+
+@inline
+def step_up(value):
+    return value + STEP
+
+
+def step_twice(value):
+    return step_up(step_up(value))
+
+
+def test_a_constant_that_a_callee_reads_is_part_of_the_cache_key(monkeypatch):
+    before = digest(step_twice)
+    assert digest(step_twice) == before
+    monkeypatch.setitem(globals(), "STEP", 2)
+    assert digest(step_twice) != before

@@ -4,19 +4,16 @@ Compiled code here has no reference counting, so it cannot allocate: callers pas
 That keeps a call with dozens of arrays near a microsecond, and lets threads share tables freely.
 """
 
-import hashlib
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import caching, event
+from numba.core import event
 from numba.extending import overload
 
+from mishear.compiled.cache import KernelCache
 from mishear.compiled.linking import PieceCompiler
 
 Compiled = Callable[..., Any]
@@ -27,8 +24,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Compiled) -> Compiled:
     """A loop that Python calls. It releases the GIL and is cached on disk."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
-        compiled._cache = _Cache(function)
+    compiled._cache = KernelCache(function)
     return compiled
 
 
@@ -76,38 +72,3 @@ def on_compiling(announce: Callable[[], object]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", FirstCompilation()):
         yield
-
-
-class _CacheFiles(caching.CompileResultCacheImpl):
-    """numba watches only a kernel's own file, but its callees are compiled into it too."""
-
-    def __init__(self, function: Compiled) -> None:
-        self._sources = _digest(function.__module__)
-        super().__init__(function)
-
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return f"{super().get_filename_base(fullname, abiflags)}-{self._sources}"
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _CacheFiles
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first load its whole compiler, which cached machine code does not need.
-        return self._load_overload(signature, context)
-
-
-@cache
-def _digest(module: str) -> str:
-    """A hash of a module's source and of the compiled modules that it draws on."""
-    names, digest = [module], hashlib.sha256()
-    for name in names:
-        digest.update(Path(str(sys.modules[name].__file__)).read_bytes())
-        origins = {str(getattr(v, "__module__", "")) for v in vars(sys.modules[name]).values()}
-        names += sorted(o for o in origins - set(names) if _holds_compiled_code(o))
-    return digest.hexdigest()[:12]
-
-
-def _holds_compiled_code(module: str) -> bool:
-    wanted = {"kernel", "inline", "subroutine", "NamedTuple"}
-    return module.startswith("mishear.") and not wanted.isdisjoint(vars(sys.modules[module]))
