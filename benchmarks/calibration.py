@@ -12,9 +12,9 @@ import pyarrow as pa
 from intervals import print_table
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.text.align import word_errors
 
 

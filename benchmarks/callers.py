@@ -12,10 +12,10 @@ from statistics import fmean
 from typing import Any
 
 import mishear
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.dialogue import World, read_domain, simulate_dialogues, train_policy
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings, UserFile
 from mishear.semantics.acts import parse_act, semantic_units
 
 DIALOGUES = 10_000

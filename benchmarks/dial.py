@@ -14,9 +14,9 @@ import jiwer
 import pyarrow as pa
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.text.tokens import words
 
 RATES = (0.02, 0.1, 0.3, 0.6)

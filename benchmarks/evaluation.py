@@ -13,12 +13,12 @@ import numpy as np
 import polars as pl
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.evaluation.detector import detect
 from mishear.evaluation.intervals import BUCKETS, Estimate, ratio
 from mishear.evaluation.sides import Side, compare
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 
 CALLERS, TRIALS = 40, 300
 

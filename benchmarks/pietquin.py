@@ -13,10 +13,10 @@ from computers import ATTRIBUTES, BUYERS, GRAMMARS, TASKS, Keywords, computer_sh
 from intervals import interval, print_table
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.dialogue import Domain, LearnedPolicy, train_policy
 from mishear.dialogue.form import FormManager, FormWorld
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 
 CHANNELS = ("fixed", "task", "phonetic")
 ACTIONS = ("greet", "consQ", "openQ", "expC", "allC", "rel", "dbQ", "close")

@@ -14,11 +14,11 @@ from rapidfuzz.distance import Levenshtein
 from sklearn.metrics import roc_auc_score
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.trial import load_channels
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.model.folder import Model
 from mishear.semantics.acts import same_acts
 from mishear.text.align import word_errors

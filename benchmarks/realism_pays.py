@@ -16,11 +16,11 @@ from intervals import interval, print_table
 from replay import Replay
 
 import mishear
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.dialogue import Domain, World, read_domain, rule_policy, train_policy
 from mishear.dialogue.conversation import Policy
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings, UserFile
 from mishear.semantics.acts import parse_act
 
 CHANNELS = ("no noise", "fixed", "fragment", "contextual")

@@ -16,8 +16,8 @@ import polars as pl
 from intervals import interval, print_table
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.semantics.acts import Item, parse_act, same_acts, semantic_units
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.learn import count_utterances, fit_semantics

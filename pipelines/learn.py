@@ -4,8 +4,8 @@ from typing import Any
 
 import apache_beam as beam
 
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import counters
-from mishear.learning.settings import LearnSettings
 from mishear.transforms.counting import AlignPairs, CountTable, MergeCounts
 from mishear.transforms.fitting import FitModel, WriteModel
 from mishear.transforms.reading import ReadTurns, Source

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 from hypothesis import settings
 
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.tourist import CORPUS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)

@@ -12,8 +12,8 @@ import apache_beam as beam
 import polars as pl
 from apache_beam.transforms.window import GlobalWindows
 
-from mishear.learning import counts
-from mishear.learning.aligned import Aligned, align_pairs
+from mishear.corpus import counts
+from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.transforms.batches import Batch, BulkyCoder
 from mishear.transforms.watch import Watch, watch_of
 

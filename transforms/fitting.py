@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import apache_beam as beam
 
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.language.learn import parse_language
 from mishear.learning.fitting import fit
-from mishear.learning.settings import LearnSettings, UserFile
 from mishear.model.folder import Model
 from mishear.model.summary import summary
 from mishear.semantics.ontology import parse_ontology

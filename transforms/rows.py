@@ -11,10 +11,10 @@ from apache_beam.metrics import Metrics
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.utils.windowed_value import WindowedValue
 
+from mishear.corpus.sample import column_hashes
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, check_turns, table_from_rows
 from mishear.formats.cells import values_of
-from mishear.learning.sample import column_hashes
 from mishear.simulation.stages import RESULTS
 from mishear.transforms.batches import Batch
 from mishear.transforms.row_schemas import RowShape

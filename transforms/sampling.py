@@ -7,7 +7,7 @@ import apache_beam as beam
 import pyarrow as pa
 from apache_beam.transforms.window import GlobalWindows
 
-from mishear.learning.sample import sample_turns
+from mishear.corpus.sample import sample_turns
 from mishear.transforms.batches import Batch, pack, unpack
 from mishear.transforms.watch import Watch, watch_of
 

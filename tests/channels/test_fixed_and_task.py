@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 import mishear
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings, UserFile
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 WORDS = [f"w{n}" for n in range(300)]

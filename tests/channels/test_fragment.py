@@ -16,9 +16,9 @@ import mishear
 from mishear.channels.fragment import learning
 from mishear.channels.fragment.counting import count_fragments
 from mishear.channels.fragment.stages import confuse_fragments, draw_fragments, resample_candidates
-from mishear.learning.aligned import align_pairs
+from mishear.corpus.aligned import align_pairs
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings, UserFile
 from mishear.simulation import stages
 
 # The paper's sample entry.

@@ -2,8 +2,8 @@ import pyarrow as pa
 import pytest
 
 from mishear.cli.main import main
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 
 LOGS = [
     *[("a cheap bar", "a cheap bar", "inform(price=cheap)", 0.9)] * 6,

@@ -3,11 +3,11 @@ import polars as pl
 import pytest
 
 import mishear
+from mishear.corpus import counts, sample
+from mishear.corpus.settings import LearnSettings
 from mishear.errors import MishearError
-from mishear.learning import counts, sample
 from mishear.learning.fitting import learn
 from mishear.learning.overlap import learned_share
-from mishear.learning.settings import LearnSettings
 from mishear.text.tokens import words
 
 CONTEXTUAL = LearnSettings(channel="contextual")

@@ -11,11 +11,11 @@ from gymnasium.utils.env_checker import check_env
 
 import mishear
 from mishear.cli.main import main
+from mishear.corpus.settings import LearnSettings
 from mishear.dialogue import World, simulate_dialogues, tourist_domain, train_policy
 from mishear.dialogue.environment import DialogueEnv
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.tourist import CORPUS
 from mishear.transforms import dialogues as transforms
 

@@ -3,10 +3,10 @@ import random
 import pyarrow as pa
 import pytest
 
+from mishear.corpus.settings import LearnSettings
 from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.trial import load_channels
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 
 FOODS = {"thai": "tie", "greek": "great", "french": "fresh", "indian": "in the end"}
 AREAS = {"north": "not", "east": "least", "west": "best"}

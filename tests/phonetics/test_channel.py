@@ -13,10 +13,10 @@ from scipy.stats import chisquare, kstest
 import mishear
 from mishear.channels.phonetic import choices
 from mishear.channels.phonetic.bigrams import log_probability, read_bigrams, sentence_start
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.errors import MishearError
 from mishear.language.scoring import LanguageModel
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings, UserFile
 from mishear.model.folder import Model
 from mishear.phonetics.constants import Constants
 from mishear.phonetics.distance import distances

@@ -1,8 +1,8 @@
 import pytest
 
+from mishear.corpus.settings import LearnSettings
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.model.folder import Model
 from mishear.transforms import counting
 

@@ -13,8 +13,8 @@ from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import FixedWindows, TimestampedValue
 
 from mishear import MishearError, load
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings
 from mishear.pipelines import Learn, Simulate
 from mishear.transforms import (
     ConfuseFragments,

@@ -15,9 +15,9 @@ from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, Lattice, ro
 from mishear.compiled.jit import Compiled, bind
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
-from mishear.learning.aligned import Aligned
-from mishear.learning.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.spelling import Speller, build_speller
 from mishear.text.style import Style

@@ -8,7 +8,7 @@ import pyarrow as pa
 from mishear.compiled.jit import inline, kernel
 from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, to_strings
-from mishear.learning.sample import column_hashes
+from mishear.corpus.sample import column_hashes
 
 CONTEXT = ("dialogue", "speaker", "condition", "task")
 DIALOGUE, SPEAKER, CONDITION, TASK = range(4)

@@ -25,8 +25,8 @@ from mishear.channels.batch import (
 from mishear.compiled.jit import flat, inline, kernel
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.random import mix, uniform
-from mishear.learning.aligned import Aligned
-from mishear.learning.sample import column_hashes
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.sample import column_hashes
 from mishear.model.folder import Model
 
 ALL, BY_WORDS, BY_ACT, BY_TASK, BY_SHAPE, BY_CONDITION, BY_SENTENCE, GAP = range(8)

@@ -6,7 +6,7 @@ import polars as pl
 
 from mishear.channels.confidence import BY_ACT
 from mishear.channels.task import TaskChannel
-from mishear.learning.evidence import Evidence
+from mishear.corpus.evidence import Evidence
 
 
 class FixedChannel(TaskChannel):

@@ -12,18 +12,18 @@ import pyarrow as pa
 from mishear.channels.base import Channel, Counter
 from mishear.channels.confidence import fit_confidence
 from mishear.channels.registry import CHANNELS, channel_class
+from mishear.corpus import counts as count_tables
+from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.sample import in_content_order, sample_turns
+from mishear.corpus.settings import LearnSettings
+from mishear.corpus.sounds import fit_pronunciation
+from mishear.corpus.vocabulary import count_spellings, fit_vocabulary
 from mishear.errors import MishearError
 from mishear.language.learn import fit_language, parse_language
 from mishear.language.ngrams import count_ngrams
-from mishear.learning import counts as count_tables
-from mishear.learning.aligned import Aligned, align_pairs
-from mishear.learning.evidence import Evidence
 from mishear.learning.lattice import fit_lattice
 from mishear.learning.overlap import fit_fingerprints
-from mishear.learning.sample import in_content_order, sample_turns
-from mishear.learning.settings import LearnSettings
-from mishear.learning.sounds import fit_pronunciation
-from mishear.learning.vocabulary import count_spellings, fit_vocabulary
 from mishear.model.folder import Model
 from mishear.semantics.acts import understanding
 from mishear.semantics.decoder import load_decoder

@@ -10,7 +10,7 @@ from mishear.channels.batch import to_batch
 from mishear.channels.driver import Lattice
 from mishear.channels.registry import channel_class
 from mishear.compiled.strings import to_arrow
-from mishear.learning.evidence import Evidence
+from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.align import word_errors
 

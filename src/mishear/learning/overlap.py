@@ -5,8 +5,8 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.compiled.random import mix
-from mishear.learning.aligned import Aligned, align_pairs
-from mishear.learning.sample import column_hashes
+from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.sample import column_hashes
 from mishear.model.folder import Model
 
 _DISTINCTIVE_WORDS = 6

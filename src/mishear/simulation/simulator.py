@@ -13,9 +13,9 @@ import pyarrow as pa
 from mishear.channels.base import Grammar
 from mishear.channels.confidence import scale_of
 from mishear.channels.registry import channel_class
+from mishear.corpus.sample import sample_turns
 from mishear.errors import MishearError
 from mishear.labels import carry_labels
-from mishear.learning.sample import sample_turns
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.utterances import UtteranceModel

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.errors import MishearError
 from mishear.evaluation.assessment import assess
 from mishear.evaluation.evidence import gather
@@ -15,7 +16,6 @@ from mishear.evaluation.report import Report
 from mishear.formats import LOCAL, ReadSettings, read_turns, write_turns
 from mishear.formats.files import create_whole
 from mishear.learning.fitting import learn
-from mishear.learning.settings import LearnSettings, UserFile
 from mishear.model.folder import Model
 from mishear.simulation.simulator import Simulator
 from mishear.tourist.files import CORPUS, ONTOLOGY, VENUES

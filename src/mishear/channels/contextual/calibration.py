@@ -12,8 +12,8 @@ from mishear.channels.base import Channel
 from mishear.channels.batch import to_batch
 from mishear.channels.contextual.steps import KIND_NAMES
 from mishear.compiled.strings import to_arrow
-from mishear.learning.aligned import Aligned
-from mishear.learning.sample import column_hashes
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.sample import column_hashes
 from mishear.model.folder import Model
 from mishear.text.align import word_errors
 

@@ -20,8 +20,8 @@ from mishear.channels.contextual.steps import (
 )
 from mishear.channels.contextual.whole_turns import load_whole_turns
 from mishear.compiled.pinned import pin
-from mishear.learning.evidence import Evidence
-from mishear.learning.sounds import pronouncer_of
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.sounds import pronouncer_of
 from mishear.model.folder import Model
 from mishear.text.spelling import Speller, build_speller
 

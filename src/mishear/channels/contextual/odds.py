@@ -26,8 +26,8 @@ from mishear.channels.contextual.features import (
 from mishear.channels.contextual.steps import INSERT, KEEP, KIND_NAMES, KINDS, MERGE
 from mishear.compiled.jit import flat, inline, kernel
 from mishear.compiled.lookup import build_index, find_many
-from mishear.learning.aligned import Aligned
-from mishear.learning.sample import column_hashes
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.sample import column_hashes
 from mishear.text.spelling import Said
 from mishear.text.tokens import Tokens, Words
 

@@ -12,8 +12,8 @@ import polars as pl
 from mishear.compiled.jit import inline
 from mishear.compiled.lookup import Index, build_index, expect, find, find_many
 from mishear.compiled.random import mix
-from mishear.learning.aligned import Aligned
-from mishear.learning.counts import tally
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import tally
 from mishear.text.spelling import Said
 from mishear.text.tokens import END, START, Tokens
 

@@ -23,7 +23,7 @@ from mishear.compiled.jit import flat
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.random import mix
 from mishear.compiled.urns import build_urns
-from mishear.learning.aligned import Aligned
+from mishear.corpus.aligned import Aligned
 from mishear.text.spelling import Speller
 
 MOST_PATTERNS = 12_000

@@ -14,7 +14,7 @@ from mishear.compiled.jit import flat, kernel
 from mishear.compiled.lookup import build_index
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
-from mishear.learning.counts import merge, ordered
+from mishear.corpus.counts import merge, ordered
 
 _HELD_OUT = 4  # One turn in this many.
 _MOST_ERRORS = 5000

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from mishear.channels.contextual.pairs import Word
-from mishear.learning.aligned import Aligned
-from mishear.learning.counts import tally
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import tally
 from mishear.text.align import LONGEST_LINK
 from mishear.text.tokens import END, START
 

@@ -15,7 +15,7 @@ from mishear.compiled.jit import flat, inline
 from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.urns import Urns, build_urns, draw_from, worth_of
-from mishear.learning.aligned import Aligned
+from mishear.corpus.aligned import Aligned
 from mishear.text.spelling import KEPT, Hearing
 from mishear.text.tokens import END
 

@@ -21,9 +21,9 @@ from mishear.channels.fragment.spelling import spell_candidates
 from mishear.channels.fragment.weights import Weights, features, log_weights
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
+from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
 from mishear.language.scoring import LanguageModel
-from mishear.learning.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.spelling import Speller, build_speller
 from mishear.text.tokens import MAX_WORDS, Tokens, tokenise

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mishear.compiled.random import mix
+from mishear.corpus.aligned import Aligned
 from mishear.language.ngrams import distinct_words
-from mishear.learning.aligned import Aligned
 from mishear.text.tokens import Tokens
 
 LONGEST_FRAGMENT = 4

@@ -12,12 +12,12 @@ from mishear.channels.fragment.counting import count_fragments
 from mishear.channels.fragment.sampling import Candidates, build_confusions, confuse, split
 from mishear.channels.fragment.weights import features
 from mishear.compiled.random import mix
+from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.sample import column_hashes
 from mishear.language.learn import fit_language
 from mishear.language.ngrams import count_ngrams
 from mishear.language.scoring import LanguageModel
-from mishear.learning.aligned import Aligned, align_pairs
-from mishear.learning.evidence import Evidence
-from mishear.learning.sample import column_hashes
 from mishear.model.folder import Model
 from mishear.text.tokens import Tokens, tokenise
 

@@ -14,9 +14,9 @@ from mishear.channels.phonetic.choices import Memory, Words
 from mishear.channels.phonetic.fitting import fit_curves, fit_errors
 from mishear.channels.phonetic.menu import Menu, MenuListener
 from mishear.compiled.pinned import pin
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.sounds import pronouncer_of
 from mishear.errors import MishearError
-from mishear.learning.evidence import Evidence
-from mishear.learning.sounds import pronouncer_of
 from mishear.model.folder import Model
 from mishear.phonetics import grammar as grammars
 from mishear.phonetics.constants import Constants

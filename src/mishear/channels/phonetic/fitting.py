@@ -30,12 +30,12 @@ from mishear.channels.phonetic.drawing import WEIGHTS, weights_of
 from mishear.compiled.jit import flat, kernel
 from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
+from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.counts import merge, ordered
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.sounds import pronouncer_of
 from mishear.language.learn import fit_language
 from mishear.language.ngrams import count_ngrams
-from mishear.learning.aligned import Aligned, align_pairs
-from mishear.learning.counts import merge, ordered
-from mishear.learning.evidence import Evidence
-from mishear.learning.sounds import pronouncer_of
 from mishear.model.folder import Model
 from mishear.phonetics.constants import Constants
 

@@ -22,7 +22,7 @@ from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import pick, uniform
 from mishear.compiled.strings import hash_strings
-from mishear.learning.evidence import Evidence
+from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.spelling import KEPT, Hearing, Speller, build_speller
 from mishear.text.tokens import tokenise

@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from mishear.channels.confidence import scale_of
 from mishear.channels.task.settings import DEFAULT, TaskSettings, read_tasks
-from mishear.learning.aligned import Aligned
-from mishear.learning.counts import tally
-from mishear.learning.evidence import Evidence
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import tally
+from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.schemas import arrow_schema
 

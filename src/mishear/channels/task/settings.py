@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from mishear.channels.confidence import Scale
+from mishear.corpus.settings import UserFile
 from mishear.errors import MishearError
-from mishear.learning.settings import UserFile
 from mishear.text.spelling import LONGEST_WORD
 from mishear.text.tokens import tokenise
 

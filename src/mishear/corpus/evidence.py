@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from mishear.learning.aligned import Aligned
-from mishear.learning.settings import LearnSettings
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.settings import LearnSettings
 from mishear.model.folder import Model
 from mishear.text.tokens import tokenise
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from mishear.compiled.strings import hash_ranges
-from mishear.learning.aligned import Aligned
+from mishear.corpus.aligned import Aligned
 from mishear.text.spelling import LONGEST_WORD
 from mishear.text.style import Style
 from mishear.text.tokens import Tokens

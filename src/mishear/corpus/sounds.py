@@ -1,7 +1,7 @@
 """The language and the user's lexicon, which a model keeps for pronouncing new words."""
 
+from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
-from mishear.learning.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.phonetics.languages import guess_language
 from mishear.phonetics.lexicon import parse_lexicon

@@ -1,0 +1,1 @@
+"""A corpus as every block sees it: aligned pairs, count tables and a bounded sample."""
