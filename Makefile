@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-speech test-cluster lint
+.PHONY: demo test golden test-speech test-cluster lint
 
 demo: .venv/.base
 	$(BIN)/mishear demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q
+
+golden: .venv/.dev
+	MISHEAR_STORE_GOLDEN=1 $(BIN)/pytest -q tests/golden
 
 test-speech: .venv/.dev
 	$(BIN)/pytest -q -m speech
