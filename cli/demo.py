@@ -21,9 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mishear import load
+    from mishear.cli.demo_steps import Demo
     from mishear.cli.progress import announce_compiling
     from mishear.model.summary import summary
-    from mishear.tourist.demo import Demo
 
     demo = Demo(args.output)
     with announce_compiling():

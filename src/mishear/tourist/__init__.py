@@ -1,5 +1,7 @@
 """The built-in domain: hotels, bars and restaurants in the invented town of Wendmouth."""
 
-from mishear.tourist.files import CORPUS, ONTOLOGY, VENUES
+from pathlib import Path
 
-__all__ = ["CORPUS", "ONTOLOGY", "VENUES"]
+ONTOLOGY = Path(__file__).with_name("ontology.json")
+VENUES = Path(__file__).with_name("venues.csv")
+CORPUS = Path(__file__).with_name("corpus.parquet")

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from random import Random
 
-from mishear.tourist.files import ONTOLOGY, VENUES
+from mishear.tourist import ONTOLOGY, VENUES
 from mishear.tourist.phrasing import Phrasing, Said, act_of
 
 VALUES: dict[str, list[str]] = json.loads(ONTOLOGY.read_text("utf-8"))["informable"]

@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 import mishear
+from mishear.cli.demo_steps import claim
 from mishear.cli.main import main
-from mishear.tourist.demo import claim
 
 
 def test_the_demo_shows_its_own_output_and_leaves_files_to_go_on_with(tmp_path, capsys):

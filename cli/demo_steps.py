@@ -18,7 +18,7 @@ from mishear.formats.files import create_whole
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model
 from mishear.simulation.simulator import Simulator
-from mishear.tourist.files import CORPUS, ONTOLOGY, VENUES
+from mishear.tourist import CORPUS, ONTOLOGY, VENUES
 
 MARKER = ".made-by-mishear-demo"
 
