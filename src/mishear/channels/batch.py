@@ -9,9 +9,11 @@ from mishear.compiled.jit import inline, kernel
 from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, to_strings
 from mishear.corpus.sample import column_hashes
+from mishear.semantics.questions import question_hashes
 
-CONTEXT = ("dialogue", "speaker", "condition", "task")
-DIALOGUE, SPEAKER, CONDITION, TASK = range(4)
+CONTEXT = ("dialogue", "speaker", "condition", "task", "question")
+"""What a turn's errors may depend on. Its question is the type of its `system_act`."""
+DIALOGUE, SPEAKER, CONDITION, TASK, QUESTION = range(5)
 
 SIGNATURE, LENGTH, EDITS = range(3)
 
@@ -39,11 +41,19 @@ class Hypotheses(NamedTuple):
 
 def to_batch(turns: pa.Table, seed: int, column: str | None = "reference") -> Batch:
     """With the texts of `column`, or with none."""
+    context = context_hashes(turns)
+    return Batch(to_strings(turns[column] if column else []), *turn_keys(turns, seed), context)
+
+
+def context_hashes(turns: pa.Table) -> np.ndarray:
+    """For each turn, a hash of each CONTEXT field, or 0."""
     context = np.zeros((turns.num_rows, len(CONTEXT)), np.int64)
-    for at, name in enumerate(CONTEXT):
+    for at, name in enumerate(CONTEXT[:QUESTION]):
         if name in turns.column_names:
             context[:, at] = column_hashes(turns, name)
-    return Batch(to_strings(turns[column] if column else []), *turn_keys(turns, seed), context)
+    if "system_act" in turns.column_names:
+        context[:, QUESTION] = question_hashes(turns["system_act"])
+    return context
 
 
 def turn_keys(turns: pa.Table, seed: int) -> tuple[np.ndarray, np.ndarray]:

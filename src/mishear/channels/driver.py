@@ -21,6 +21,7 @@ from mishear.channels.batch import (
     HEARING,
     LENGTH,
     LISTING,
+    QUESTION,
     SIGNATURE,
     SPEAKER,
     TASK,
@@ -49,6 +50,7 @@ class Turn(NamedTuple):
     speaker: int
     condition: int
     task: int
+    question: int
 
 
 class Lattice(NamedTuple):
@@ -151,6 +153,7 @@ def _read_turn(speller: Speller, batch: Batch, row: int, scratch: Scratch) -> Tu
         batch.context[row, SPEAKER],
         batch.context[row, CONDITION],
         batch.context[row, TASK],
+        batch.context[row, QUESTION],
     )
 
 

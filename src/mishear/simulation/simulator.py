@@ -18,6 +18,7 @@ from mishear.errors import MishearError
 from mishear.labels import carry_labels
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
+from mishear.semantics.questions import question_of
 from mishear.semantics.utterances import UtteranceModel
 from mishear.simulation import stages
 from mishear.simulation.dial import TUNING_WORDS, find_odds
@@ -88,7 +89,8 @@ class Simulator:
         grammar: Grammar = None,
     ) -> Heard:
         """Mishear one utterance."""
-        calls = self._begin(id, sample, (dialogue, speaker, condition, task))[0]
+        context = dialogue, speaker, condition, task, question_of(system_act)
+        calls = self._begin(id, sample, context)[0]
         return calls.hear(None, text, self.odds(grammar), grammar)
 
     def hear_act(
@@ -106,7 +108,8 @@ class Simulator:
         grammar: Grammar = None,
     ) -> Heard:
         """Put one act into words, mishear them, and decode the result."""
-        calls, key = self._begin(id, sample, (dialogue, speaker, condition, task))
+        context = dialogue, speaker, condition, task, question_of(system_act)
+        calls, key = self._begin(id, sample, context)
         return calls.hear(act, self.utterances.say(act, key), self.odds(grammar), grammar)
 
     def hear_many(
