@@ -1,6 +1,5 @@
 """Sort turns into bins, and turn them into a figure with one series a side."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -48,16 +47,6 @@ def categories(column: str, frames: Frames) -> Bins:
     common = ranked if len(ranked) <= MOST_CATEGORIES + 1 else ranked[:MOST_CATEGORIES]
     place = pl.col(column).replace_strict(common, range(len(common)), default=len(common))
     return Bins(common + ["(others)"] * (common != ranked), place)
-
-
-def round_steps(low: float, high: float, most: int) -> list[float]:
-    """Round numbers, evenly spaced, that span the range in about `most` steps or fewer."""
-    least = (high - low) / most or 1 / most
-    power = 10 ** math.floor(math.log10(least))
-    step = next(power * size for size in (1, 2, 2.5, 5, 10) if power * size >= least * (1 - 1e-9))
-    first = math.floor(low / step + 1e-9)
-    last = max(math.ceil(high / step - 1e-9), first + 1)
-    return [round(step * at, 12) for at in range(first, last + 1)]
 
 
 def distribution(frames: Frames, bins: Bins) -> Figure:

@@ -12,6 +12,7 @@ from mishear.evaluation.intervals import share
 from mishear.evaluation.meaning import act_type, unit_count
 from mishear.evaluation.report import Figure, LeftOutError
 from mishear.evaluation.trial import BASELINE, Trial
+from mishear.reporting.page import round_steps
 
 _WORDS, _ERRORS, _ACCURACY = pl.col("words"), pl.col("errors"), pl.col("accuracy")
 _ERROR_RATE = _ERRORS / _WORDS.clip(1)
@@ -192,6 +193,6 @@ def _confidence(trial: Trial, chosen: pl.Expr) -> Figure:
         raise LeftOutError("the model gives no confidence scores")
     scores = np.concatenate([frame["confidence"].to_numpy() for frame in frames.values()])
     low, high = np.quantile(scores, [0.01, 0.99]).tolist()
-    edges = bins.round_steps(low, high, most=10)
+    edges = round_steps(low, high, most=10)
     frames = {name: frame.filter(chosen) for name, frame in frames.items()}
     return distribution(frames, bins.ranges(pl.col("confidence"), edges))

@@ -3,12 +3,13 @@
 One speaker's turns are alike, so resampling single turns would give intervals that are too narrow.
 """
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import polars as pl
 from scipy.special import stdtrit
+
+from mishear.reporting.estimate import Estimate
 
 BUCKETS = 512
 """Groups are hashed to this many buckets, so that totals by group stay bounded."""
@@ -16,13 +17,6 @@ BUCKETS = 512
 FEWEST_GROUPS = 20
 RESAMPLES = 1000
 Z = 1.96
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
 
 
 def ratio(frame: pl.DataFrame, top: pl.Expr, bottom: pl.Expr | None = None) -> Estimate:
