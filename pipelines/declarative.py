@@ -10,9 +10,28 @@ from mishear.formats import ReadSettings, plan_output
 from mishear.pipelines.composites import Learn, Simulate
 from mishear.transforms.files import BeamFiles, refuse_overwrite
 from mishear.transforms.reading import ReadTurns, Source
+from mishear.transforms.stages import Simulation, Stage
 from mishear.transforms.writing import WriteTurns
 
 _SOURCES: WeakKeyDictionary[beam.Pipeline, list[Source]] = WeakKeyDictionary()
+_SIMULATIONS: WeakKeyDictionary[beam.Pipeline, dict[str, Simulation]] = WeakKeyDictionary()
+
+
+def __getattr__(name: str) -> Any:
+    """Each stage of simulation, by the name of its PTransform."""
+    stage = {stage.__name__: stage for stage in Stage.__subclasses__()}.get(name)
+    if stage is None:
+        raise AttributeError(name)
+
+    @beam.ptransform_fn
+    def apply_stage(turns: Any, model: str, **settings: Any) -> Any:
+        """One stage of Simulate. Stages with the same config share one loaded model."""
+        shared, config = _SIMULATIONS.setdefault(turns.pipeline, {}), repr((model, settings))
+        if config not in shared:
+            shared[config] = Simulation(model, **settings)
+        return turns | stage(shared[config])
+
+    return apply_stage
 
 
 @beam.ptransform_fn

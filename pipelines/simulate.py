@@ -5,34 +5,21 @@ from typing import Any
 import apache_beam as beam
 
 from mishear.formats import Output
-from mishear.simulation.stages import number_samples
+from mishear.simulation.columns import repeat_turns
+from mishear.simulation.stages import STAGES
 from mishear.transforms.batches import DealBatches, MapBatches, SplitBatches
 from mishear.transforms.reading import ReadTurns, Source
 from mishear.transforms.sampling import SampleTurns
-from mishear.transforms.stages import (
-    CarryLabels,
-    DecodeActs,
-    GenerateUtterances,
-    MishearWords,
-    NumberSamples,
-    ScoreConfidence,
-    Simulation,
-)
+from mishear.transforms.stages import ApplyStage, Simulation
 from mishear.transforms.writing import WriteTurns
 
 SMALL_INPUT_BYTES = 16 << 20
 
 
 def simulate(turns: beam.PCollection, simulation: Simulation) -> beam.PCollection:
-    return (
-        turns
-        | "Samples" >> NumberSamples(simulation)
-        | "Act to utterance" >> GenerateUtterances(simulation)
-        | "Mishear" >> MishearWords(simulation)
-        | "Decode" >> DecodeActs(simulation)
-        | "Confidence" >> ScoreConfidence(simulation)
-        | "Labels" >> CarryLabels(simulation)
-    )
+    for stage in STAGES:
+        turns = turns | ApplyStage(stage, simulation)
+    return turns
 
 
 def simulate_files(
@@ -50,7 +37,7 @@ def tune_on_files(
 ) -> beam.PCollection:
     """Gives one dict, with the `dial` that makes the chosen word error rate on this input."""
     turns, _ = pipeline | "Read" >> ReadTurns(source)
-    turns = turns | "Number" >> MapBatches(number_samples)
+    turns = turns | "Number" >> MapBatches(repeat_turns)
     sample = turns | "Sample" >> SampleTurns(whole_dialogues=False)
     return sample | "Tune" >> beam.Map(_tune, simulation)
 

@@ -7,10 +7,15 @@ pipeline:
       config:
         path: {{ input | tojson }}
         purpose: simulate
-    - type: Simulate
-      config:
+    - type: NumberSamples
+      config: &simulation
         model: {{ model | tojson }}
         seed: {{ seed | default(0) }}
+    - {type: GenerateUtterances, config: *simulation}
+    - {type: MishearWords, config: *simulation}
+    - {type: DecodeActs, config: *simulation}
+    - {type: ScoreConfidence, config: *simulation}
+    - {type: CarryLabels, config: *simulation}
     - type: WriteTurns
       config:
         path: {{ output | tojson }}

@@ -2,16 +2,18 @@
 
 from mishear.transforms.counting import AlignPairs, CountTable, MergeCounts
 from mishear.transforms.fitting import FitModel, WriteModel
-from mishear.transforms.fragments import ConfuseFragments, DrawFragments, ResampleCandidates
 from mishear.transforms.reading import ReadTurns, Source
 from mishear.transforms.rows import ToBatches, ToRows
 from mishear.transforms.sampling import SampleTurns
 from mishear.transforms.stages import (
     CarryLabels,
+    ConfuseFragments,
     DecodeActs,
+    DrawFragments,
     GenerateUtterances,
     MishearWords,
     NumberSamples,
+    ResampleCandidates,
     ScoreConfidence,
     Simulation,
 )

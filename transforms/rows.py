@@ -15,7 +15,7 @@ from mishear.corpus.sample import column_hashes
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, check_turns, table_from_rows
 from mishear.formats.cells import values_of
-from mishear.simulation.stages import RESULTS
+from mishear.simulation.columns import RESULTS
 from mishear.transforms.batches import Batch
 from mishear.transforms.row_schemas import RowShape
 

@@ -1,7 +1,8 @@
 """Simulation's stages. Each takes batches and gives batches, or takes rows and gives dicts."""
 
-import copy
 import os
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import apache_beam as beam
@@ -9,13 +10,15 @@ import pyarrow as pa
 
 from mishear import Simulator
 from mishear.formats import ReadSettings
-from mishear.labels import carry_labels
-from mishear.simulation import stages
+from mishear.simulation import fragment_stages, stages
+from mishear.simulation.blocks import Run
+from mishear.simulation.columns import repeat_turns
 from mishear.transforms.batches import Batch, MapBatches, SplitBatches
 from mishear.transforms.models import shared_simulator
 from mishear.transforms.rows import ToBatches, ToRows
 
 HYPOTHESES_IN_BATCH = 100_000
+_MAY_BEGIN = (*stages.BEFORE_CHANNEL, stages.mishear_words, fragment_stages.draw_fragments)
 
 
 class Simulation:
@@ -40,91 +43,80 @@ class Simulation:
 
     @property
     def simulator(self) -> Simulator:
-        simulator = self._shared.get()
-        if self.dial is not None:
-            simulator = copy.copy(simulator)
-            simulator.dial = self.dial
-        return simulator
+        return self._shared.get()
+
+    def apply(self, stage: stages.Stage, turns: pa.Table) -> pa.Table:
+        odds = self.simulator.odds() if self.dial is None else self.dial
+        return stage(Run(self.simulator, self.samples, self.source, odds=odds), turns)
 
     @property
     def rows_in_batch(self) -> int:
         return HYPOTHESES_IN_BATCH // (self.samples * (self.simulator.settings.nbest or 1))
 
 
+@dataclass
 class Stage(beam.PTransform):
-    reads_input: ClassVar[bool] = False
-    """Whether rows may come straight from the user, and so must be checked and numbered."""
+    """The function in `mishear.simulation` of the same name, as a PTransform."""
 
-    def __init__(self, simulation: Simulation) -> None:
-        super().__init__()
-        self.simulation = simulation
-
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        raise NotImplementedError
+    simulation: Simulation
+    step: ClassVar[stages.Stage]
 
     def expand(self, turns: beam.PCollection) -> beam.PCollection:
+        step = type(self).step
         if turns.element_type is Batch:
-            return self.on_batches(turns)
-        reading = self.simulation.reading if self.reads_input else None
-        batches, _ = turns | "Batch" >> ToBatches(reading)
-        if self.reads_input:
-            batches = batches | "Number" >> MapBatches(stages.number_samples)
-        return self.on_batches(batches) | "Unbatch" >> ToRows()
+            return turns | "Apply" >> ApplyStage(step, self.simulation)
+        begins = step in _MAY_BEGIN  # Rows may then be the user's own, unchecked and unnumbered.
+        batches, _ = turns | "Batch" >> ToBatches(self.simulation.reading if begins else None)
+        if begins:
+            batches = batches | "Number" >> MapBatches(repeat_turns)
+        return batches | "Apply" >> ApplyStage(step, self.simulation) | "Unbatch" >> ToRows()
 
-    def on_batches(self, batches: beam.PCollection) -> beam.PCollection:
-        # Not this transform's own method, which would pickle the pipeline with it.
-        return batches | "Apply" >> MapBatches(type(self)(self.simulation).apply)
 
-    def apply(self, turns: pa.Table) -> pa.Table:
-        return self.step(self.simulation.simulator, turns)
+@dataclass
+class ApplyStage(beam.PTransform):
+    step: stages.Stage
+    simulation: Simulation
+
+    def expand(self, batches: beam.PCollection) -> beam.PCollection:
+        if self.step is stages.number_samples:
+            batches = batches | "Split" >> SplitBatches(self.simulation.rows_in_batch)
+        return batches | "Map" >> MapBatches(partial(self.simulation.apply, self.step))
+
+    def default_label(self) -> str:
+        return self.step.__name__.title().replace("_", "")
 
 
 class NumberSamples(Stage):
-    """Repeat each turn `samples` times, numbered in `sample`."""
-
-    reads_input = True
-
-    def on_batches(self, batches: beam.PCollection) -> beam.PCollection:
-        return super().on_batches(batches | "Split" >> SplitBatches(self.simulation.rows_in_batch))
-
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        return stages.number_samples(turns, self.simulation.samples)
+    step = stages.number_samples
 
 
 class GenerateUtterances(Stage):
-    """`act` to `reference`, for turns that have none."""
-
-    reads_input = True
-
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        return stages.generate_utterances(sim, turns, self.simulation.source)
+    step = stages.generate_utterances
 
 
 class MishearWords(Stage):
-    """`reference` to `hypothesis` and `nbest`, through any channel."""
-
-    reads_input = True
-
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        return stages.mishear_words(sim, turns)
+    step = stages.mishear_words
 
 
 class DecodeActs(Stage):
-    """`hypothesis` to `heard_act`, if the model has a decoder."""
-
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        return stages.decode_acts(sim, turns)
+    step = stages.decode_acts
 
 
 class ScoreConfidence(Stage):
-    """Add `confidence`, which depends on whether the words and the act came out right."""
-
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        return stages.score_confidence(sim, turns)
+    step = stages.score_confidence
 
 
 class CarryLabels(Stage):
-    """Move entity spans and BIO tags to their places in the hypothesis."""
+    step = stages.carry_labels
 
-    def step(self, sim: Simulator, turns: pa.Table) -> pa.Table:
-        return carry_labels(turns)
+
+class DrawFragments(Stage):
+    step = fragment_stages.draw_fragments
+
+
+class ConfuseFragments(Stage):
+    step = fragment_stages.confuse_fragments
+
+
+class ResampleCandidates(Stage):
+    step = fragment_stages.resample_candidates

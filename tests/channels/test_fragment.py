@@ -1,6 +1,5 @@
 import random
 from collections import Counter
-from functools import reduce
 from itertools import product
 from math import comb
 
@@ -15,11 +14,16 @@ from rapidfuzz.distance import Levenshtein
 import mishear
 from mishear.channels.fragment import learning
 from mishear.channels.fragment.counting import count_fragments
-from mishear.channels.fragment.stages import confuse_fragments, draw_fragments, resample_candidates
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
 from mishear.simulation import stages
+from mishear.simulation.blocks import Run
+from mishear.simulation.fragment_stages import (
+    confuse_fragments,
+    draw_fragments,
+    resample_candidates,
+)
 
 # The paper's sample entry.
 A_BAR = ["all", "art", "a bar", "a bar", "a car", "bar", "bar", "bar", "bar", "car"]
@@ -41,7 +45,7 @@ def learned(pairs, **settings):
 
 def run(sim, texts, samples, steps):
     turns = pa.table({"id": range(len(texts)), "reference": pa.array(texts, pa.string())})
-    return reduce(lambda t, step: step(sim, t), steps, stages.number_samples(turns, samples))
+    return stages.run_stages(Run(sim, samples), turns, [stages.number_samples, *steps])
 
 
 def shares(values):

@@ -1,9 +1,11 @@
 import json
+import re
 from importlib.resources import files
 
 from apache_beam.yaml import main as beam_yaml
 
-from mishear import load
+from mishear import load, transforms
+from mishear.simulation.stages import STAGES
 
 PIPELINES = files("mishear.pipelines")
 
@@ -54,3 +56,10 @@ providers:
   - include: {PIPELINES / "provider.yaml"}
 """)
     run(here / "own.yaml")
+
+
+def test_every_stage_has_its_transform_and_type_and_is_shown_in_order():
+    names = [stage.__name__.title().replace("_", "") for stage in STAGES]
+    assert [getattr(transforms, name).step for name in names] == list(STAGES)
+    shown = re.findall(r"type: (\w+)", (PIPELINES / "simulate.yaml").read_text())
+    assert shown == ["chain", "ReadTurns", *names, "WriteTurns"]

@@ -16,6 +16,8 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
 from mishear.evaluation.intervals import BUCKETS, FEWEST_GROUPS
 from mishear.simulation import stages
+from mishear.simulation.blocks import Run
+from mishear.simulation.columns import repeat_turns
 from mishear.simulation.simulator import Simulator
 from mishear.text.align import word_errors
 
@@ -69,9 +71,9 @@ def gather(simulators: Mapping[str, Simulator], table: pa.Table) -> Evidence:
     """Hear a batch of real turns once through each channel, and count everyone's errors."""
     turns = _keyed(table)
     real_errors, words = word_errors(turns["reference"], turns["hypothesis"])
-    errors, unheard = {REAL: real_errors}, stages.number_samples(turns.to_arrow())
+    errors, unheard = {REAL: real_errors}, repeat_turns(turns.to_arrow())
     for name, simulator in simulators.items():
-        heard = stages.mishear_words(simulator, unheard)
+        heard = stages.mishear_words(Run(simulator, odds=simulator.odds()), unheard)
         errors[name] = word_errors(heard["reference"], heard["hypothesis"])[0]
     counts = pl.concat(
         turns.select(

@@ -15,6 +15,8 @@ from mishear.evaluation.report import LeftOutError
 from mishear.evaluation.sides import Side, compare
 from mishear.model.folder import Model
 from mishear.simulation import stages
+from mishear.simulation.blocks import Run
+from mishear.simulation.columns import repeat_turns
 from mishear.simulation.simulator import Simulator, load
 from mishear.text.tokens import tokenise
 
@@ -48,7 +50,7 @@ class Trial:
     def sides(self) -> dict[str, Side]:
         """The turns as the recogniser and each channel heard them, decoded by the one decoder."""
         table = self.turns.drop("confidence", "heard_act").to_arrow()
-        heard = {REAL: stages.decode_acts(self.simulator, table)} | {
+        heard = {REAL: stages.decode_acts(Run(self.simulator), table)} | {
             name: simulator.hear_many(table) for name, simulator in self.channels.items()
         }
         undecoded = self.turns.with_columns(heard_act=pl.lit(None, pl.String))
@@ -79,9 +81,9 @@ class Trial:
     @cached_property
     def utterances(self) -> pl.DataFrame:
         """Those acts, with the length of the model's wording in place of the user's."""
-        table = stages.number_samples(self.acts.select("id", "act").to_arrow())
+        table = repeat_turns(self.acts.select("id", "act").to_arrow())
         try:
-            said = stages.generate_utterances(self.simulator, table, "act")
+            said = stages.generate_utterances(Run(self.simulator, source="act"), table)
         except MishearError as error:
             raise LeftOutError(error) from error
         return self.acts.with_columns(words=tokenise(said["reference"]).sizes())

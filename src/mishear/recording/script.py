@@ -17,7 +17,7 @@ from mishear.semantics.learn import count_utterances
 from mishear.semantics.ontology import read_ontology
 from mishear.semantics.utterances.speaking import UtteranceModel
 from mishear.semantics.utterances.templates import fit_utterances
-from mishear.simulation.stages import number_samples, put
+from mishear.simulation.columns import put, repeat_turns
 from mishear.tourist import CORPUS, ONTOLOGY
 
 LONGEST = 1000
@@ -30,7 +30,7 @@ def read_script(pieces: Iterable[Piece], samples: int) -> tuple[list[pa.Table], 
     for piece in pieces:
         for turns, bad in read_piece(piece):
             turns, overlong = _split_overlong(turns, piece)
-            batches.append(number_samples(turns, samples) if samples > 1 else turns)
+            batches.append(repeat_turns(turns, samples) if samples > 1 else turns)
             rejects += [bad, overlong]
     return batches, pa.concat_tables(rejects)
 

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from mishear.channels.base import Channel, Grammar
-from mishear.channels.batch import to_batch
+from mishear.channels.batch import Batch, to_batch
 from mishear.compiled.strings import to_arrow
+from mishear.corpus.sample import sample_turns
 from mishear.errors import MishearError
+from mishear.simulation.blocks import Run
+from mishear.simulation.columns import repeat_turns
+from mishear.simulation.stages import BEFORE_CHANNEL, run_stages
 from mishear.text.align import word_errors
+from mishear.text.tokens import tokenise
 
 TUNING_WORDS = 100_000
 """The rate is measured over at least this many words, repeating a smaller input."""
@@ -20,14 +25,20 @@ _CLOSE_ENOUGH = 0.002
 _TOLERANCE = 0.03
 
 
-def find_odds(channel: Channel, turns: pa.Table, seed: int, wer: float, grammar: Grammar) -> float:
-    if not wer:
-        return 0.0
-    batch = to_batch(turns, seed)
+def find_odds(run: Run, turns: pa.Table, wer: float) -> float:
+    if "id" not in turns.column_names:
+        turns = turns.add_column(0, "id", [np.arange(turns.num_rows)])
+    turns = sample_turns([repeat_turns(turns)], whole_dialogues=False)
+    words = len(tokenise(_said(replace(run, samples=1), turns).texts).ids)
+    if not words or not wer:
+        return float(wer > 0)
+    # A small input is tuned on the very draws that it will get, and on more if they are few.
+    least = math.ceil(TUNING_WORDS / words)
+    batch = _said(replace(run, samples=max(least, min(run.samples, 3 * least))), turns)
 
     def rate(log_odds: float) -> float:
-        heard = channel.hear(batch, 1, math.exp(log_odds), grammar)
-        errors, words = word_errors(batch.texts, to_arrow(heard.texts, turns.num_rows))
+        heard = run.blocks.channel.hear(batch, 1, math.exp(log_odds), run.grammar)
+        errors, words = word_errors(batch.texts, to_arrow(heard.texts, len(batch.keys)))
         return float(errors.sum() / words.sum())
 
     log_odds, reached = _solve(rate, wer)
@@ -37,6 +48,10 @@ def find_odds(channel: Channel, turns: pa.Table, seed: int, wer: float, grammar:
             f"the nearest is {reached:.3g}"
         )
     return math.exp(log_odds)
+
+
+def _said(run: Run, turns: pa.Table) -> Batch:
+    return to_batch(run_stages(run, turns, BEFORE_CHANNEL), run.seed)
 
 
 def _solve(rate: Callable[[float], float], target: float) -> tuple[float, float]:

@@ -1,35 +1,25 @@
 """A model, ready to mishear: one turn at a time, or a table at once."""
 
-import copy
-import math
 import os
 import threading
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from mishear.channels.base import Grammar
 from mishear.channels.confidence import scale_of
-from mishear.channels.registry import channel_class
-from mishear.corpus.sample import sample_turns
 from mishear.errors import MishearError
-from mishear.labels import carry_labels
 from mishear.model.folder import Model
-from mishear.semantics.decoder import load_decoder
 from mishear.semantics.questions import question_of
-from mishear.semantics.utterances import UtteranceModel
-from mishear.simulation import stages
-from mishear.simulation.dial import TUNING_WORDS, find_odds
+from mishear.simulation.blocks import Blocks, Run
+from mishear.simulation.dial import find_odds
 from mishear.simulation.heard import Heard
 from mishear.simulation.inputs import to_turns
 from mishear.simulation.settings import Settings
 from mishear.simulation.single import SingleCalls
-from mishear.text.tokens import tokenise
-
-if TYPE_CHECKING:
-    from mishear.semantics.decoder import Decoder
+from mishear.simulation.stages import run_stages
 
 _SELF_TUNING_ROWS = 2000
 
@@ -48,31 +38,16 @@ def load(
     return Simulator(model if isinstance(model, Model) else Model.read(model), settings)
 
 
-class Simulator:
+class Simulator(Blocks):
     """Threads may share one. Given an `id`, a result depends on nothing but its arguments."""
 
     def __init__(self, model: Model, settings: Settings) -> None:
-        self.model, self.settings = model, settings
-        held = model.manifest["channels"]
-        self.channel_name = settings.channel or ("fragment" if settings.as_published else held[0])
-        build = channel_class(self.channel_name)
-        if self.channel_name not in held:
-            raise MishearError(
-                f"this model has no {self.channel_name} channel, only {', '.join(held)}"
-            )
-        self.channel = build(model, settings.as_published)
-        self.decoder: Decoder | None = None
-        if settings.decoder != "none":
-            self.decoder = load_decoder(model.tables, settings.decoder)
+        super().__init__(model, settings)
         self.dial: float | None = 1.0 if settings.wer is None else None
         """What multiplies the odds of each error. `tune` sets it to give the chosen `wer`."""
         self._scale = scale_of(model)
         self._dials: dict[tuple[str, ...], float] = {}
         self._next_id, self._lock, self._thread = 0, threading.Lock(), threading.local()
-
-    @cached_property
-    def utterances(self) -> UtteranceModel:
-        return UtteranceModel(self.model.tables)
 
     def hear(
         self,
@@ -125,22 +100,17 @@ class Simulator:
 
         `source="act"` speaks acts. Keywords add columns, each one value or one for each row.
         """
-        turns, sim = self._with_ids(to_turns(data, source, columns)), self
-        if self.dial is None and turns.num_rows * samples >= _SELF_TUNING_ROWS:
-            sim = copy.copy(self)
-            sim.tune(turns, samples=samples, source=source, grammar=grammar)
-        turns = stages.number_samples(turns, samples)
-        turns = stages.generate_utterances(sim, turns, source)
-        turns = stages.mishear_words(sim, turns, grammar)
-        turns = stages.decode_acts(sim, turns)
-        turns = stages.score_confidence(sim, turns, grammar)
-        return carry_labels(turns)
+        turns = self._with_ids(to_turns(data, source, columns))
+        run = Run(self, samples, source, grammar)
+        tunes_itself = self.dial is None and turns.num_rows * samples >= _SELF_TUNING_ROWS
+        odds = self._odds_for(run, turns) if tunes_itself else self.odds(grammar)
+        return run_stages(replace(run, odds=odds), turns)
 
     def tune(
         self, data: Any, *, samples: int = 1, source: str | None = None, grammar: Grammar = None
     ) -> float:
         """Set the dial so that text like `data` gets the chosen `wer`, and return the setting."""
-        self.dial = self._odds_for(to_turns(data, source, {}), samples, source, grammar)
+        self.dial = self._odds_for(Run(self, samples, source, grammar), to_turns(data, source, {}))
         return self.dial
 
     def odds(self, grammar: Grammar = None) -> float:
@@ -150,29 +120,19 @@ class Simulator:
         phrases = tuple(grammar or ())
         if phrases not in self._dials:
             texts = phrases or self.model.tables["references"]
-            self._dials[phrases] = self._odds_for(to_turns(texts, None, {}), 1, None, grammar)
+            self._dials[phrases] = self._odds_for(
+                Run(self, grammar=grammar), to_turns(texts, None, {})
+            )
         return self._dials[phrases]
 
     def probability(self, confidence: float | None) -> float | None:
         """A score on the recogniser's scale as a number from 0 to 1."""
         return None if confidence is None else self._scale.probability(confidence)
 
-    def _odds_for(
-        self, turns: pa.Table, samples: int, source: str | None, grammar: Grammar
-    ) -> float:
+    def _odds_for(self, run: Run, turns: pa.Table) -> float:
         if self.settings.wer is None:
             raise MishearError("there is no rate to tune to: load the model with wer=")
-        if "id" not in turns.column_names:
-            turns = turns.add_column(0, "id", [np.arange(turns.num_rows)])
-        turns = sample_turns([stages.number_samples(turns)], whole_dialogues=False)
-        words = len(tokenise(stages.generate_utterances(self, turns, source)["reference"]).ids)
-        if not words:
-            return 1.0
-        # A small input is tuned on the very draws that it will get, and on more if they are few.
-        least = math.ceil(TUNING_WORDS / words)
-        turns = stages.number_samples(turns, max(least, min(samples, 3 * least)))
-        turns = stages.generate_utterances(self, turns, source)
-        return find_odds(self.channel, turns, self.settings.seed, self.settings.wer, grammar)
+        return find_odds(run, turns, self.settings.wer)
 
     def _begin(
         self, turn_id: object, sample: int, fields: tuple[object, ...]

@@ -1,7 +1,7 @@
 """Hear one turn at a time through the batch loops, with a batch of one that is refilled."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +14,8 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, hash_bytes
 from mishear.errors import MishearError
 from mishear.semantics.acts import same_act
+from mishear.simulation.blocks import Blocks
 from mishear.simulation.heard import Heard
-
-if TYPE_CHECKING:
-    from mishear.simulation.simulator import Simulator
 
 _NO_CONTEXT = (None,) * len(CONTEXT)
 
@@ -25,11 +23,11 @@ _NO_CONTEXT = (None,) * len(CONTEXT)
 class SingleCalls:
     """One thread's buffers. They are written through memoryviews, which is quicker than NumPy."""
 
-    def __init__(self, sim: "Simulator") -> None:
-        self._channel, self._seed = sim.channel, sim.settings.seed
-        self._nbest = sim.settings.nbest or 1
-        self._decode = sim.decoder.decode if sim.decoder else None
-        self._by_act = self._decode is not None and BY_ACT in sim.channel.confidence_levels
+    def __init__(self, blocks: Blocks) -> None:
+        self._channel, self._seed = blocks.channel, blocks.settings.seed
+        self._nbest = blocks.settings.nbest or 1
+        self._decode = blocks.decoder.decode if blocks.decoder else None
+        self._by_act = self._decode is not None and BY_ACT in blocks.channel.confidence_levels
         self._keys = np.zeros(2, np.int64)
         self._context, self._fields = np.zeros((1, len(CONTEXT)), np.int64), _NO_CONTEXT
         self._understood, self._scores = np.full(1, -1), np.empty(self._nbest)

@@ -1,14 +1,16 @@
-"""The steps of simulation, each from a table of turns to a table of turns.
+"""The stages of simulation (Schatzmann 2007, section 2), and their order.
 
-act -> utterance -> misheard words -> decoded act -> confidence
+Each is a function from a table of turns to a table of turns. `hear_many`, `Simulate` and Beam YAML
+all run `STAGES`.
 """
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mishear import labels
 from mishear.channels.batch import SAYING, Hypotheses, to_batch, turn_keys
 from mishear.channels.confidence import BY_ACT, Scoring, draw_scores
 from mishear.compiled.jit import flat
@@ -17,38 +19,31 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import to_arrow, to_strings
 from mishear.errors import MishearError
 from mishear.semantics.acts import understanding
+from mishear.simulation.blocks import Run
+from mishear.simulation.columns import (
+    RESULTS,
+    hypotheses_of,
+    list_offsets,
+    put,
+    put_result,
+    repeat_turns,
+    whole,
+)
 
-if TYPE_CHECKING:
-    from mishear.channels.base import Grammar
-    from mishear.simulation.simulator import Simulator
+Stage = Callable[[Run, pa.Table], pa.Table]
 
-RESULTS = ("hypothesis", "confidence", "nbest", "heard_act")
 CUES = "_cues"
 """A column that lives from `mishear_words` to `score_confidence`."""
 
 
-def number_samples(turns: pa.Table, samples: int = 1) -> pa.Table:
-    """Repeat each turn, and drop any results that it came with."""
-    if samples < 1:
-        raise MishearError(f"samples must be at least 1, not {samples}")
-    turns = turns.drop_columns([name for name in RESULTS if name in turns.column_names])
-    if samples > 1:
-        turns = turns.take(np.repeat(np.arange(turns.num_rows), samples))
-    numbers = np.arange(turns.num_rows) % samples
-    if "sample" in turns.column_names:
-        try:
-            numbers += samples * turns["sample"].cast(pa.int64()).fill_null(0).to_numpy()
-        except pa.ArrowException:
-            raise MishearError("the column `sample` must hold whole numbers: rename it") from None
-        return put(turns, "sample", numbers)
-    return turns.add_column(turns.column_names.index("id") + 1, "sample", [numbers])
+def number_samples(run: Run, turns: pa.Table) -> pa.Table:
+    """Repeat each turn `samples` times, numbered in `sample`."""
+    return repeat_turns(turns, run.samples)
 
 
-def generate_utterances(sim: "Simulator", turns: pa.Table, source: str | None = None) -> pa.Table:
+def generate_utterances(run: Run, turns: pa.Table) -> pa.Table:
     """Put the act into words where there is no reference, or everywhere if `source` is "act"."""
-    if source not in (None, "text", "act"):
-        raise MishearError(f"the source must be text or act, not {source!r}")
-    names = turns.column_names
+    names, source = turns.column_names, run.source
     given = turns["reference"] if "reference" in names and source != "act" else None
     if given is not None and not given.null_count:
         return turns
@@ -61,86 +56,76 @@ def generate_utterances(sim: "Simulator", turns: pa.Table, source: str | None = 
         raise MishearError(f"turn {turns['id'][int(unspoken.argmax())]} has no {wanted}")
     if not turns.num_rows:
         return put(turns, "reference", to_arrow(to_strings([])))
-    keys = mix(turn_keys(turns, sim.settings.seed)[0], SAYING)
+    keys, utterances = mix(turn_keys(turns, run.seed)[0], SAYING), run.blocks.utterances
     if given is None:
-        return put(turns, "reference", sim.utterances.say_many(turns["act"], keys))
-    said = sim.utterances.say_many(turns["act"].filter(spoken), keys[spoken])
-    return put(
-        turns, "reference", pc.replace_with_mask(_whole(given.cast(said.type)), spoken, said)
-    )
+        return put(turns, "reference", utterances.say_many(turns["act"], keys))
+    said = utterances.say_many(turns["act"].filter(spoken), keys[spoken])
+    return put(turns, "reference", pc.replace_with_mask(whole(given.cast(said.type)), spoken, said))
 
 
-def mishear_words(sim: "Simulator", turns: pa.Table, grammar: "Grammar" = None) -> pa.Table:
-    batch = to_batch(turns, sim.settings.seed)
-    heard = sim.channel.hear(batch, sim.settings.nbest or 1, sim.odds(grammar), grammar)
-    return put_hypotheses(sim, turns, heard)
+def mishear_words(run: Run, turns: pa.Table) -> pa.Table:
+    """Pass the reference through the channel, for a `hypothesis` and any `nbest`."""
+    heard = run.blocks.channel.hear(to_batch(turns, run.seed), run.nbest, run.odds, run.grammar)
+    return put_hypotheses(run, turns, heard)
 
 
-def put_hypotheses(sim: "Simulator", turns: pa.Table, heard: Hypotheses) -> pa.Table:
+def put_hypotheses(run: Run, turns: pa.Table, heard: Hypotheses) -> pa.Table:
     turns = put(turns, CUES, pa.FixedSizeListArray.from_arrays(heard.cues.ravel(), 3))
     texts = to_arrow(heard.texts, heard.offsets[-1])
-    if sim.settings.nbest:
+    if run.blocks.settings.nbest:
         entries = pa.StructArray.from_arrays([texts], ["hypothesis"])
         turns = put(turns, "nbest", pa.LargeListArray.from_arrays(heard.offsets, entries))
-    return _put_result(turns, "hypothesis", texts)
+    return put_result(turns, "hypothesis", texts)
 
 
-def decode_acts(sim: "Simulator", turns: pa.Table) -> pa.Table:
-    if sim.decoder is None:
+def decode_acts(run: Run, turns: pa.Table) -> pa.Table:
+    """Add `heard_act`, if the model has a decoder."""
+    if run.blocks.decoder is None:
         return turns
-    listed = "nbest" in turns.column_names
-    texts = _whole(turns["nbest"]).flatten().field("hypothesis") if listed else turns["hypothesis"]
-    return _put_result(turns, "heard_act", sim.decoder.decode_many(texts))
+    return put_result(turns, "heard_act", run.blocks.decoder.decode_many(hypotheses_of(turns)))
 
 
-def score_confidence(sim: "Simulator", turns: pa.Table, grammar: "Grammar" = None) -> pa.Table:
-    """Null where the model has no scores to draw from."""
+def score_confidence(run: Run, turns: pa.Table) -> pa.Table:
+    """Add `confidence`, which is null where the model has no scores to draw from."""
     if CUES not in turns.column_names:
         raise MishearError("confidence is scored after the words have been misheard")
-    offsets, cells = _list_offsets(turns), sim.channel.cells(grammar)
+    offsets, cells = list_offsets(turns), run.blocks.channel.cells(run.grammar)
     scores = pa.nulls(offsets[-1], pa.float64())
     if cells is not None:
         understood = np.full(turns.num_rows, -1)
         if BY_ACT in cells.levels and {"act", "heard_act"} <= set(turns.column_names):
             understood = understanding(turns["act"], turns["heard_act"])
-        batch = to_batch(turns, sim.settings.seed, column=None)
-        cues = flat(_whole(turns[CUES]).flatten()).reshape(-1, 3)
+        batch = to_batch(turns, run.seed, column=None)
+        cues = flat(whole(turns[CUES]).flatten()).reshape(-1, 3)
         drawn = np.empty(offsets[-1])
         heard = Hypotheses(batch.texts, offsets, cues)
         draw_scores(pin(Scoring(cells, batch, heard, understood, drawn)))
         scores = pa.array(drawn)
-    turns = _put_result(turns.drop_columns(CUES), "confidence", scores)
+    turns = put_result(turns.drop_columns(CUES), "confidence", scores)
     results = [name for name in RESULTS if name in turns.column_names]
     others = [at for at, name in enumerate(turns.column_names) if name not in results]
     return turns.select([*others, *results])
 
 
-def put(turns: pa.Table, name: str, values: object) -> pa.Table:
-    """Replace a column where it stands, or add it at the end."""
-    column = values if isinstance(values, pa.ChunkedArray) else [values]
-    if name in turns.column_names:
-        return turns.set_column(turns.column_names.index(name), name, column)
-    return turns.append_column(name, column)
+def carry_labels(run: Run, turns: pa.Table) -> pa.Table:
+    """Move entity spans and BIO tags to their places in the hypothesis."""
+    return labels.carry_labels(turns)
 
 
-def _put_result(turns: pa.Table, name: str, values: pa.Array) -> pa.Table:
-    """Add one value for each hypothesis: to the lists if there are any, and the best's beside."""
-    if "nbest" not in turns.column_names:
-        return put(turns, name, values)
-    offsets, entries = _list_offsets(turns), _whole(turns["nbest"]).flatten()
-    fields = {field.name: entries.field(field.name) for field in entries.type} | {name: values}
-    names = [name for name in RESULTS if name in fields]
-    entries = pa.StructArray.from_arrays([fields[name] for name in names], names)
-    turns = put(turns, "nbest", pa.LargeListArray.from_arrays(offsets, entries))
-    return put(turns, name, values.take(offsets[:-1]))
+STAGES: tuple[Stage, ...] = (
+    number_samples,
+    generate_utterances,
+    mishear_words,
+    decode_acts,
+    score_confidence,
+    carry_labels,
+)
+
+BEFORE_CHANNEL = STAGES[: STAGES.index(mishear_words)]
+"""These may begin a pipeline, and give the text that the dial is tuned on."""
 
 
-def _list_offsets(turns: pa.Table) -> np.ndarray:
-    if "nbest" not in turns.column_names:
-        return np.arange(turns.num_rows + 1)
-    offsets = flat(_whole(turns["nbest"]).offsets)
-    return offsets - offsets[0]
-
-
-def _whole(column: pa.ChunkedArray) -> pa.Array:
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+def run_stages(run: Run, turns: pa.Table, stages: Iterable[Stage] = STAGES) -> pa.Table:
+    for stage in stages:
+        turns = stage(run, turns)
+    return turns

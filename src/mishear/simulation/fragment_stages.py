@@ -1,9 +1,7 @@
-"""The channel's three steps, each from a table of turns to a table of turns.
+"""The `fragment` channel's three steps, each from a table of turns to a table of turns.
 
 In order, they give the rows of `simulation.stages.mishear_words`.
 """
-
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -15,33 +13,32 @@ from mishear.channels.fragment.spelling import spell_candidates
 from mishear.compiled.jit import flat
 from mishear.compiled.strings import cut, to_arrow, to_strings
 from mishear.errors import MishearError
-from mishear.simulation.stages import put, put_hypotheses
+from mishear.simulation.blocks import Run
+from mishear.simulation.columns import put
+from mishear.simulation.stages import put_hypotheses
 from mishear.text.tokens import tokenise
 
-if TYPE_CHECKING:
-    from mishear.simulation.simulator import Simulator
 
-
-def draw_fragments(sim: "Simulator", turns: pa.Table) -> pa.Table:
+def draw_fragments(run: Run, turns: pa.Table) -> pa.Table:
     """Add `fragments`: the reference, cut where phi says."""
-    said, keys = read_words(to_strings(turns["reference"])), turn_keys(turns, sim.settings.seed)[0]
-    opens = split(_channel(sim).confusions, said, keys)
+    said, keys = read_words(to_strings(turns["reference"])), turn_keys(turns, run.seed)[0]
+    opens = split(_channel(run).confusions, said, keys)
     firsts = np.flatnonzero(opens)
     texts = to_arrow(cut(said.texts.data, said.starts[firsts], said.stops[np.roll(opens, -1)]))
     fragments = pa.LargeListArray.from_arrays(np.searchsorted(firsts, said.offsets), texts)
     return put(turns, "fragments", fragments)
 
 
-def confuse_fragments(sim: "Simulator", turns: pa.Table) -> pa.Table:
+def confuse_fragments(run: Run, turns: pa.Table) -> pa.Table:
     """Replace `fragments` with `candidates`: each `hypothesis`, its `draws` and its `edits`."""
-    channel = _channel(sim)
-    said, keys = read_words(to_strings(turns["reference"])), turn_keys(turns, sim.settings.seed)[0]
+    channel = _channel(run)
+    said, keys = read_words(to_strings(turns["reference"])), turn_keys(turns, run.seed)[0]
     fragments, offsets = _entries(turns, "fragments", "drawn")
     bounds = tokenise(fragments).offsets
     if not np.array_equal(bounds[offsets], said.offsets):
         raise MishearError("a turn's fragments must hold the words of its reference")
     opens = np.isin(np.arange(len(said.ids)), bounds)
-    found = confuse(channel.confusions, said, opens, keys, sim.odds())
+    found = confuse(channel.confusions, said, opens, keys, run.odds)
     texts = spell_candidates(
         channel.speller, said, found, np.arange(len(found.draws)), found.offsets
     )
@@ -52,25 +49,26 @@ def confuse_fragments(sim: "Simulator", turns: pa.Table) -> pa.Table:
     return put(turns.drop_columns("fragments"), "candidates", candidates)
 
 
-def resample_candidates(sim: "Simulator", turns: pa.Table) -> pa.Table:
+def resample_candidates(run: Run, turns: pa.Table) -> pa.Table:
     """Turn `candidates` into a `hypothesis`, and any `nbest`, drawn by the language model."""
     candidates, offsets = _entries(turns, "candidates", "confused")
     if not np.diff(offsets).all():
         raise MishearError("every turn needs at least one candidate")
     texts = candidates.field("hypothesis")
     draws, edits = (flat(candidates.field(name)) for name in ("draws", "edits"))
-    words, keys = tokenise(texts), turn_keys(turns, sim.settings.seed)[0]
-    weights = _channel(sim).weigh(words.ids, words.offsets, edits, draws)
-    chosen, lists = resample(weights, offsets, keys, sim.settings.nbest or 1)
+    words, keys = tokenise(texts), turn_keys(turns, run.seed)[0]
+    weights = _channel(run).weigh(words.ids, words.offsets, edits, draws)
+    chosen, lists = resample(weights, offsets, keys, run.nbest)
     best = cues(words.signatures(), words.offsets, edits, chosen[lists[:-1]])
     heard = Hypotheses(to_strings(texts.take(chosen)), lists, best)
-    return put_hypotheses(sim, turns.drop_columns("candidates"), heard)
+    return put_hypotheses(run, turns.drop_columns("candidates"), heard)
 
 
-def _channel(sim: "Simulator") -> FragmentChannel:
-    if not isinstance(sim.channel, FragmentChannel):
-        raise MishearError(f"this step belongs to the fragment channel, not to {sim.channel_name}")
-    return sim.channel
+def _channel(run: Run) -> FragmentChannel:
+    channel, name = run.blocks.channel, run.blocks.channel_name
+    if not isinstance(channel, FragmentChannel):
+        raise MishearError(f"this step belongs to the fragment channel, not to {name}")
+    return channel
 
 
 def _entries(turns: pa.Table, name: str, step: str) -> tuple[pa.Array, np.ndarray]:
