@@ -15,8 +15,9 @@ with needs_extra("whisper"):
 
 BEAMS = 5
 WINDOW = 30  # seconds
-# Faster than anyone speaks. It stops Whisper when noise sets it repeating itself.
-TOKENS_A_SECOND = 12
+# Faster than anyone speaks. It stops Whisper when noise sets it repeating itself. Tokens would
+# not do: one is a word of English, and a third of a Georgian letter.
+CHARACTERS_A_SECOND = 35
 
 
 class Whisper:
@@ -40,6 +41,12 @@ class Whisper:
         if seconds > WINDOW:
             raise MishearError(f"it lasts {seconds:.0f} s, and Whisper hears {WINDOW} s at most")
         features = self._processor(audio, sampling_rate=RATE, return_tensors="pt").input_features
+        room = self._model.config.max_target_positions
+
+        def too_long(tokens: torch.Tensor, _scores: object) -> torch.Tensor:
+            most = CHARACTERS_A_SECOND * (seconds + 1)
+            return torch.tensor([len(text) > most for text in self._texts(tokens)])
+
         # Whisper's own `generate` returns the best beam BEAMS times.
         beams = transformers.GenerationMixin.generate(
             self._model,
@@ -47,12 +54,24 @@ class Whisper:
             decoder_input_ids=torch.tensor([self._prompt]),
             num_beams=BEAMS,
             num_return_sequences=BEAMS,
-            max_new_tokens=round(TOKENS_A_SECOND * (seconds + 1)),
+            max_length=room,
+            stopping_criteria=transformers.StoppingCriteriaList([too_long]),
             return_dict_in_generate=True,
             output_scores=True,
         )
-        texts = self._processor.batch_decode(beams.sequences, skip_special_tokens=True)
+        texts, best = self._texts(beams.sequences), beams.sequences[0].tolist()
+        ended = self._processor.tokenizer.eos_token_id in best
+        if len(best) == room and not ended and not _is_loop(texts[0]):
+            raise MishearError(f"Whisper writes {room} tokens at most: split the turn up")
         return distinct(zip(texts, beams.sequences_scores.exp().tolist(), strict=True))
+
+    def _texts(self, tokens: torch.Tensor) -> list[str]:
+        return self._processor.batch_decode(tokens, skip_special_tokens=True)
+
+
+def _is_loop(text: str) -> bool:
+    """Whether the ending, bar a last character that may be cut in two, has come twice before."""
+    return text.count(text[-12:-1]) > 2
 
 
 def distinct(beams: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
