@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from mishear.compiled.lookup import Index, build_index, find_many
 from mishear.compiled.random import mix
+from mishear.compiled.strings import Strings, to_strings
 from mishear.text import tokens
 
 WORDS = Path(__file__).with_name("english") / "words.parquet"
@@ -24,7 +25,8 @@ class Bigrams(NamedTuple):
     """A back-off model in natural logarithms. Its rows 0 and 1 are an utterance's start and end."""
 
     words: list[str]
-    """The commonest first. "well" and "we'll" have a row each, and one id."""
+    """The commonest first."""
+    pronunciations: Strings
     ids: np.ndarray
     alone: np.ndarray
     backoff: np.ndarray
@@ -43,7 +45,8 @@ def general_english() -> Bigrams:
         for column in (words["log"], words["backoff"], pairs["log"])
     )
     before, word = pairs["before"].to_numpy(), pairs["word"].to_numpy()
-    return Bigrams(words["word"].to_pylist(), ids, alone, backoff, before, word, following)
+    spelled, pronounced = words["word"].to_pylist(), to_strings(words["pronunciation"])
+    return Bigrams(spelled, pronounced, ids, alone, backoff, before, word, following)
 
 
 def log_probabilities(before: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -59,6 +62,4 @@ def log_probabilities(before: np.ndarray, word: np.ndarray) -> tuple[np.ndarray,
 @cache
 def _indexes() -> tuple[Index, Index]:
     model = general_english()
-    commonest_last = np.arange(len(model.ids))[::-1]
-    rows = build_index(model.ids[commonest_last], commonest_last)
-    return rows, build_index(mix(model.before, model.word))
+    return build_index(model.ids), build_index(mix(model.before, model.word))
