@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mishear import forking  # noqa: F401  It must see every fork.
 from mishear.errors import MishearError
 
 if TYPE_CHECKING:
