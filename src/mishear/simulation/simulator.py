@@ -1,5 +1,6 @@
 """A model, ready to mishear: one turn at a time, or a table at once."""
 
+import copy
 import os
 import threading
 from dataclasses import replace
@@ -17,6 +18,7 @@ from mishear.simulation.blocks import Blocks, Run
 from mishear.simulation.dial import find_odds
 from mishear.simulation.heard import Heard
 from mishear.simulation.inputs import to_turns
+from mishear.simulation.numbering import Numbering
 from mishear.simulation.settings import Settings
 from mishear.simulation.single import SingleCalls
 from mishear.simulation.stages import run_stages
@@ -39,7 +41,10 @@ def load(
 
 
 class Simulator(Blocks):
-    """Threads may share one. Given an `id`, a result depends on nothing but its arguments."""
+    """Threads may share one. Given an `id`, a result depends on nothing but its arguments.
+
+    Without one, each call is heard afresh, and each copy or forked process has noise of its own.
+    """
 
     def __init__(self, model: Model, settings: Settings) -> None:
         super().__init__(model, settings)
@@ -47,7 +52,7 @@ class Simulator(Blocks):
         """What multiplies the odds of each error. `tune` sets it to give the chosen `wer`."""
         self._scale = scale_of(model)
         self._dials: dict[tuple[str, ...], float] = {}
-        self._next_id, self._lock, self._thread = 0, threading.Lock(), threading.local()
+        self._ids, self._thread = Numbering(), threading.local()
 
     def hear(
         self,
@@ -113,6 +118,10 @@ class Simulator(Blocks):
         self.dial = self._odds_for(Run(self, samples, source, grammar), to_turns(data, source, {}))
         return self.dial
 
+    def reseed(self, seed: int) -> None:
+        """Choose the noise of later calls that have no `id`, so that a worker's can be repeated."""
+        self._ids.restart(int(seed))
+
     def odds(self, grammar: Grammar = None) -> float:
         """The dial or, until `tune` sets it, one tuned on the grammar or the model's references."""
         if self.dial is not None:
@@ -141,29 +150,24 @@ class Simulator(Blocks):
             calls = self._thread.calls
         except AttributeError:
             calls = self._thread.calls = SingleCalls(self)
-        return calls, calls.begin(self._take_ids(1) if turn_id is None else turn_id, sample, fields)
+        return calls, calls.begin(self._ids.take(1) if turn_id is None else turn_id, sample, fields)
 
     def _with_ids(self, turns: pa.Table) -> pa.Table:
         count = turns.num_rows
         if "id" not in turns.column_names:
-            return turns.add_column(0, "id", [self._take_ids(count) + np.arange(count)])
+            return turns.add_column(0, "id", [self._ids.take(count) + np.arange(count)])
         if turns["id"].null_count:
             raise MishearError("some rows have an id and some do not: give all or none")
         return turns
 
-    def _take_ids(self, count: int) -> int:
-        with self._lock:
-            self._next_id += count
-            return self._next_id - count
-
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles as data, for libraries that send work to other processes."""
-        state = {"dial": self.dial, "_next_id": self._next_id}
+        state = {"dial": self.dial, "_ids": self._ids}
         return _restore, (self.model.encode(), self.settings), state
 
     def __copy__(self) -> "Simulator":
         twin = object.__new__(Simulator)
-        vars(twin).update(vars(self))
+        vars(twin).update(vars(self), _ids=copy.copy(self._ids))
         return twin
 
 
