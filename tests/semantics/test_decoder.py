@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -97,8 +98,11 @@ def test_imitation_is_wrong_as_often_as_a_decoder_that_fails_at_random(fit):
         for n in range(40)
         for turn in range(10)
     ]
-    decoded = load_decoder(fit(rows)).decode([row[2] for row in rows])
-    assert decoded.count("null()") / len(rows) == pytest.approx(0.2, abs=0.05)
+    decoded = load_decoder(fit(rows)).decode_many([row[2] for row in rows], keys=range(1, 401))
+    failed = np.array(decoded) == "null()"
+    assert failed.mean() == pytest.approx(0.2, abs=0.05)
+    by_flakiness = failed.reshape(8, 5, 10).mean(axis=(0, 2))
+    assert by_flakiness[0] < 0.15 < 0.25 < by_flakiness[4]
 
 
 @given(st.lists(st.text() | st.sampled_from(["thai food", "not north", "yes"]), max_size=40))

@@ -9,6 +9,8 @@ from mishear.compiled.strings import hash_strings
 from mishear.semantics.decoder.imitation import train_imitation
 from mishear.semantics.decoder.training import train_decoder
 from mishear.semantics.ontology import Ontology
+from mishear.semantics.questions import common_questions
+from mishear.semantics.utterances.answers import fit_answers
 from mishear.semantics.utterances.templates import fit_utterances
 
 MOST_UTTERANCES = 30_000
@@ -29,17 +31,22 @@ def fit_semantics(
     """The model's tables, from the merged `count_utterances` and a bounded sample of turns."""
     ontology = ontology or {}
     tables, decoders = {}, {}
-    said = _count(sample, text="reference", act="act")
+    sample = sample.append_column("question", common_questions(sample))
+    said = _count(sample, text="reference", act="act", question="question")
     if counts.height:
         utterances = _bounded(counts)
         tables = fit_utterances(utterances, ontology)
+        tables |= fit_answers(said.rename({"text": "reference"}), tables["utterances"])
         # The sample of a large corpus misses rare acts, which the decoder should still know.
-        kept = utterances.select(text="reference", act="act", count=pl.lit(1, pl.Int64))
+        kept = utterances.select(
+            text="reference", act="act", question=pl.lit(""), count=pl.lit(1, pl.Int64)
+        )
         said = pl.concat([said, kept.join(said, ["text", "act"], "anti")])
-    if (true := pl.concat([said, _count(sample, text="hypothesis", act="act")])).height:
+    heard = {"text": "hypothesis", "question": "question"}
+    if (true := pl.concat([said, _count(sample, **heard, act="act")], how="diagonal")).height:
         decoders["true"] = train_decoder(true, ontology)
-    if (logged := _count(sample, text="hypothesis", act="heard_act")).height:
-        judged = _count(sample, text="hypothesis", act="heard_act", true_act="act")
+    if (logged := _count(sample, **heard, act="heard_act")).height:
+        judged = _count(sample, **heard, act="heard_act", true_act="act")
         decoders["logged"] = train_imitation(logged, judged, ontology)
     for name, decoder in decoders.items():
         for table, rows in decoder.items():

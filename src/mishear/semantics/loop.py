@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from mishear.compiled.jit import Compiled, bind, flat, inline
+from mishear.compiled.jit import Compiled, bind, inline
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings, copy_bytes, to_arrow, to_strings
 
@@ -30,8 +30,16 @@ def append_byte(byte: int, target: np.ndarray, at: int) -> int:
     return at + 1
 
 
+class Rows(NamedTuple):
+    texts: Strings
+    keys: np.ndarray
+    """The source of each row's random numbers."""
+    questions: np.ndarray
+    """A hash of the question that each row answers, or 0."""
+
+
 class TextLoop:
-    """Calls `kernel(tables, scratch, texts, keys, out, first, count)`.
+    """Calls `kernel(tables, scratch, rows, out, first, count)`.
 
     The kernel writes rows `first` to `count`, and returns the row that did not fit, or `count`.
     `make_scratch(size)` gives its working space for texts of up to `size` bytes. That and
@@ -44,22 +52,24 @@ class TextLoop:
         self._make_scratch = make_scratch
         self._thread = threading.local()
 
-    def run_many(self, texts: Strings, keys: Any = ()) -> pa.Array:
+    def run_many(self, texts: Strings, keys: Any, questions: Any) -> pa.Array:
+        """`keys` and `questions` have a number for each text, or one for all."""
         count, done = len(texts.offsets) - 1, 0
         scratch = pin(self._make_scratch(int(np.diff(texts.offsets).max(initial=0))))
         out = Strings(np.empty(48 * count, np.uint8), np.zeros(count + 1, np.int64))
-        arguments = self._tables, scratch, texts, flat(keys)
+        numbers = (np.full(count, each, np.int64) for each in (keys, questions))
+        arguments = self._tables, scratch, pin(Rows(texts, *numbers))
         while (done := self._kernel(*arguments, out, done, count)) < count:
             out = Strings(np.concatenate([out.data, out.data]), out.offsets)
         return to_arrow(out)
 
-    def run_few(self, texts: list[str], key: int = 0) -> list[str]:
-        """The same through buffers that this thread keeps. Every text has the same key."""
+    def run_few(self, texts: list[str], key: int, question: int) -> list[str]:
+        """The same for texts of one turn, through buffers that this thread keeps."""
         try:
-            call, arguments, source, bounds, keys, target, ends = self._thread.buffers
+            call, arguments, source, bounds, keys, questions, target, ends = self._thread.buffers
         except AttributeError:
             self._thread.buffers = self._make_buffers()
-            return self.run_few(texts, key)
+            return self.run_few(texts, key, question)
         count, size = len(texts), 0
         for row, text in enumerate(texts):
             encoded = text.encode()
@@ -67,18 +77,19 @@ class TextLoop:
             if size > _FEW_BYTES or row == _FEW_ROWS:
                 break
             source[start:size] = encoded
-            keys[row] = key
+            keys[row], questions[row] = key, question
             bounds[row + 1] = size
         else:
             if call(*arguments, 0, count) == count:
                 return [target[ends[row] : ends[row + 1]].decode() for row in range(count)]
-        return self.run_many(to_strings(texts), [key] * len(texts)).to_pylist()
+        return self.run_many(to_strings(texts), key, question).to_pylist()
 
     def _make_buffers(self) -> tuple[Any, ...]:
         source, target = bytearray(_FEW_BYTES), bytearray(_FEW_BYTES)
-        bounds, keys, ends = np.zeros((3, _FEW_ROWS + 1), np.int64)
-        texts = Strings(np.frombuffer(source, np.uint8), bounds)
+        bounds, keys, questions, ends = np.zeros((4, _FEW_ROWS + 1), np.int64)
+        rows = pin(Rows(Strings(np.frombuffer(source, np.uint8), bounds), keys, questions))
         out = Strings(np.frombuffer(target, np.uint8), ends)
-        arguments = self._tables, pin(self._make_scratch(_FEW_BYTES)), texts, keys, out
+        arguments = self._tables, pin(self._make_scratch(_FEW_BYTES)), rows, out
         call = bind(self._kernel, *arguments, 0, 0)
-        return call, arguments, memoryview(source), bounds.data, keys.data, target, ends.data
+        inputs = memoryview(source), bounds.data, keys.data, questions.data
+        return call, arguments, *inputs, target, ends.data

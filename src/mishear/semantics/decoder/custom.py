@@ -1,11 +1,11 @@
 """The user's own decoder, named as `module:function`."""
 
+import inspect
 import threading
 from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mishear.compiled.strings import to_arrow, to_strings
 from mishear.errors import MishearError
@@ -18,25 +18,32 @@ _calling = threading.RLock()
 
 
 class CustomDecoder:
-    """Calls `function(text)`, which returns an act as text."""
+    """Calls `function(text)`, with `system_act=` too if it has that parameter, for an act."""
 
-    def __init__(self, function: str | Callable[[str], str]) -> None:
+    def __init__(self, function: str | Callable[..., str]) -> None:
         if isinstance(function, str):
             self._name, self._function = function, import_function(function, "decoder")
         else:
             self._name, self._function = getattr(function, "__name__", "function"), function
+        self._asks = _has_parameter(self._function, "system_act")
 
-    def decode(self, texts: list[str]) -> list[str]:
+    def decode(self, texts: list[str], system_act: str | None = None, key: int = 0) -> list[str]:
         with _calling:
-            return [self._call(text) for text in texts]
+            return [self._call(text, system_act) for text in texts]
 
-    def decode_many(self, texts: Any) -> pa.Array:
-        coded = pc.dictionary_encode(to_arrow(to_strings(texts)))
-        return to_arrow(to_strings(self.decode(coded.dictionary.to_pylist()))).take(coded.indices)
+    def decode_many(self, texts: Any, system_acts: Any = None, keys: Any = 0) -> pa.Array:
+        heard = to_arrow(to_strings(texts)).to_pylist()
+        asked = self._asks and system_acts is not None
+        prompts = to_arrow(to_strings(system_acts)).to_pylist() if asked else [""] * len(heard)
+        turns = list(zip(heard, prompts, strict=True))
+        with _calling:
+            acts = {turn: self._call(*turn) for turn in dict.fromkeys(turns)}
+        return to_arrow(to_strings([acts[turn] for turn in turns]))
 
-    def _call(self, text: str) -> str:
+    def _call(self, text: str, system_act: str | None) -> str:
+        keywords = {"system_act": system_act or None} if self._asks else {}
         try:
-            act = self._function(text)
+            act = self._function(text, **keywords)
         except (Exception, SystemExit) as error:
             raise self._failure(text, f"raised {one_line(error)}") from error
         if not isinstance(act, str):
@@ -49,3 +56,10 @@ class CustomDecoder:
 
     def _failure(self, text: str, cause: str) -> MishearError:
         return MishearError(f"decoder {self._name}, given {text[:80]!r}, {cause}")
+
+
+def _has_parameter(function: Callable[..., str], name: str) -> bool:
+    try:
+        return name in inspect.signature(function).parameters
+    except ValueError:  # Some built-in functions have no signature.
+        return False

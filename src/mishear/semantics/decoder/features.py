@@ -1,7 +1,8 @@
 """What the decoder sees of a sentence, as 64-bit hashes.
 
 A mention of a value counts as one word that names its slots, so that what is learned about
-"thai food" holds for every cuisine. Features come in pairs, and are summed two at a time.
+"thai food" holds for every cuisine. Where the system's question is known, each feature of the
+sentence counts once alone and once with it. Features come in pairs, and are summed two at a time.
 """
 
 import numpy as np
@@ -14,15 +15,16 @@ from mishear.text.tokens import END, START
 PER_MENTION = 4
 """The features that end a sentence's list, for each mention: its wording and its neighbours."""
 
-BIAS = 0x452821E638D01377
-"""The feature that every sentence has."""
+NOISE = 0x243F6A8885A308D3
+"""Its weight for a label is the most that uniform noise adds to, or takes from, its score."""
 
+_BIAS = 0x452821E638D01377
 _ANY_VALUE = 0x3E5466CF34E90C6C
 _WORDING, _TWO_BEFORE, _BEFORE, _AFTER = range(4)
 
 
 def room_for_features(words: int, sentences: int = 1) -> np.ndarray:
-    return np.empty((4 + PER_MENTION) * words + 2 * sentences, np.int64)
+    return np.empty((8 + PER_MENTION) * words + 6 * sentences, np.int64)
 
 
 def wording_features(keys: np.ndarray) -> np.ndarray:
@@ -39,11 +41,12 @@ def list_features(
     mentions: np.ndarray,
     first_mention: int,
     stop_mention: int,
+    question: int,
     features: np.ndarray,
     count: int,
 ) -> int:
     """Append the features of `ids[start:stop]` to the `count` there are; return the new count."""
-    previous, at, mention = START, start, first_mention
+    previous, at, mention, opening = START, start, first_mention, count
     while at < stop:
         word = ids[at]
         at += 1
@@ -59,8 +62,11 @@ def list_features(
         count += 2
         previous = word
     features[count] = mix(previous, END)
-    features[count + 1] = BIAS
+    features[count + 1] = _BIAS
     count += 2
+    for at in range(opening, count if question else opening):
+        features[count] = mix(question, features[at])
+        count += 1
     for mention in range(first_mention, stop_mention):
         first, after = mentions[mention, FIRST], mentions[mention, STOP]
         features[count] = mix(_WORDING, lexicon.nodes[mentions[mention, NODE], KEY])

@@ -1,8 +1,8 @@
 """Imitate the logged decoder, and be wrong as often as it was.
 
-The original also saw the n-best list and the dialogue, so it fails on a sentence now and then.
-An imitation gives each sentence its usual act, and so would be right too often. To make up for
-that, it leans close calls to the act that those failures mostly gave, such as `null()`.
+The original also saw the n-best list and the dialogue, so it gave one sentence now this act and
+now that. An imitation that always gave the usual act would be right too often, so noise is added
+to its scores, and decides the close calls.
 """
 
 from functools import reduce
@@ -12,16 +12,16 @@ import polars as pl
 
 from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
-from mishear.semantics.acts import parse_act, same_acts
-from mishear.semantics.decoder.features import BIAS
+from mishear.semantics.acts import same_acts
+from mishear.semantics.decoder.features import NOISE
 from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.semantics.decoder.training import train_decoder
 from mishear.semantics.ontology import Ontology
 
 _FOLDS = 4
 _FEWEST_TURNS = 200
-_STRONGEST_LEAN = 32.0
-_HALVINGS = 7
+_STRONGEST_NOISE = 2.0
+_HALVINGS = 5
 
 Tables = dict[str, pl.DataFrame]
 
@@ -31,39 +31,31 @@ def train_imitation(pairs: pl.DataFrame, judged: pl.DataFrame, ontology: Ontolog
     tables = train_decoder(pairs, ontology)
     if judged["count"].sum() < _FEWEST_TURNS:
         return tables
-    # A decoder remembers the failures that it learned from, so the lean is set on other turns.
-    keys = reduce(mix, (hash_strings(judged[name]) for name in ("text", "act", "true_act")))
+    # A decoder remembers the failures that it learned from, so the noise is set on other turns.
+    judged = judged.sort(pl.all())
+    keys = reduce(mix, (hash_strings(judged[name]) for name in judged.columns))
     held = (judged["count"].to_numpy() + keys % _FOLDS) // _FOLDS
     rest = judged.with_columns(pl.col("count") - held).filter(pl.col("count") > 0)
-    trial = train_decoder(rest, ontology)
-    return _leaning(tables, *_find_lean(trial, judged.with_columns(count=held).filter(held > 0)))
+    turns = judged[np.repeat(np.arange(judged.height), held)]
+    return _with_noise(tables, _find_noise(train_decoder(rest, ontology), turns))
 
 
-def _find_lean(tables: Tables, turns: pl.DataFrame) -> tuple[str, float]:
-    """The type to lean to, and the most that leaves the imitation no worse than the original."""
-    truth, counts = turns["true_act"].to_arrow(), turns["count"].to_numpy()
-
-    def right(candidate: Tables) -> np.ndarray:
-        return same_acts(LearnedDecoder(candidate).decode_many(turns["text"]), truth)
-
-    logged, imitated = same_acts(turns["act"].to_arrow(), truth), right(tables)
-    if counts @ imitated <= counts @ logged:
-        return "", 0.0
-    failures = turns.filter(imitated & ~logged).group_by("act").agg(pl.sum("count"))
-    usual = parse_act(failures.sort("count", "act")["act"][-1])[0].type
-    lean, step = 0.0, _STRONGEST_LEAN
+def _find_noise(tables: Tables, turns: pl.DataFrame) -> float:
+    """The most noise that leaves the imitation right as often as the original."""
+    truth = turns["true_act"].to_arrow()
+    logged = same_acts(turns["act"].to_arrow(), truth).sum()
+    noise, step = 0.0, _STRONGEST_NOISE
     for _ in range(_HALVINGS):
         step /= 2
-        if counts @ right(_leaning(tables, usual, lean + step)) >= counts @ logged:
-            lean += step
-    return usual, lean
+        decoder = LearnedDecoder(_with_noise(tables, noise + step))
+        acts = decoder.decode_many(turns["text"], turns["question"], 1 + np.arange(turns.height))
+        if same_acts(acts, truth).sum() >= logged:
+            noise += step
+    return noise
 
 
-def _leaning(tables: Tables, act_type: str, lean: float) -> Tables:
-    label, weights = tables["decoder_types"]["type"].index_of(act_type), tables["decoder_weights"]
-    if label is None:
-        return tables
-    chosen = (pl.col("feature") == BIAS) & (pl.col("label") == label)
-    bias = float(weights.filter(chosen)["weight"].sum()) + lean
-    row = pl.DataFrame([(BIAS, label, bias)], weights.schema, orient="row")
-    return tables | {"decoder_weights": pl.concat([weights.remove(chosen), row])}
+def _with_noise(tables: Tables, noise: float) -> Tables:
+    weights = tables["decoder_weights"]
+    labels = len(tables["decoder_types"]) + len(tables["decoder_items"])
+    rows = pl.DataFrame({"feature": NOISE, "label": range(labels), "weight": noise}, weights.schema)
+    return tables | {"decoder_weights": pl.concat([weights, rows])}

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import Index, build_index, find
+from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, to_strings
-from mishear.semantics.decoder.features import list_features, room_for_features
+from mishear.semantics.decoder.features import NOISE, list_features, room_for_features
 from mishear.semantics.decoder.search import (
     BARE,
     CONTEXT,
@@ -23,14 +24,14 @@ from mishear.semantics.decoder.search import (
     Choices,
     Search,
     best_act,
-    blank_weights,
     build_choices,
     room_for_search,
     score_candidates,
     weaker_rival,
 )
 from mishear.semantics.lexicon import Lexicon, find_mentions
-from mishear.semantics.loop import TextLoop, append, append_byte
+from mishear.semantics.loop import Rows, TextLoop, append, append_byte
+from mishear.semantics.questions import question_hash, question_hashes
 from mishear.text.alphabet import Alphabet, alphabet
 from mishear.text.tokens import Words, room_for_words, split_words
 
@@ -38,6 +39,7 @@ TABLES = ("decoder_types", "decoder_frames", "decoder_items", "decoder_wordings"
 NOTHING = "null()"
 
 _MOST_ITEMS = 32
+_DRAWS = 256
 _OPEN, _CLOSE, _COMMA, _BAR = b"(),|"
 
 
@@ -47,6 +49,8 @@ class _Tables(NamedTuple):
     choices: Choices
     rows: Index
     weights: np.ndarray
+    """A row for each feature, then for each draw of the noise."""
+    first_noise: int
     names: Strings
     """The options, then the types, then NOTHING."""
 
@@ -66,17 +70,19 @@ class LearnedDecoder:
         lexicon, choices, items = build_choices(tables)
         types, stored = tables["decoder_types"]["type"], tables["decoder_weights"]
         features, rows = np.unique(stored["feature"].to_numpy(), return_inverse=True)
-        weights = blank_weights(len(features), len(types) + len(tables["decoder_items"]))
+        weights = _blank_weights(len(features) + _DRAWS, len(types) + len(tables["decoder_items"]))
         weights[rows, stored["label"].to_numpy()] = stored["weight"].to_numpy()
-        names = to_strings([*items, *types, NOTHING])
-        self._tables = _Tables(alphabet(), lexicon, choices, build_index(features), weights, names)
+        scales = weights[: len(features)][features == NOISE].sum(axis=0)
+        weights[len(features) : -1] = scales * _uniform_noise(len(scales))
+        index, names = build_index(features), to_strings([*items, *types, NOTHING])
+        self._tables = _Tables(alphabet(), lexicon, choices, index, weights, len(features), names)
         self._loop = TextLoop(_decode_all, self._tables, self._make_scratch)
 
-    def decode(self, texts: list[str]) -> list[str]:
-        return self._loop.run_few(texts)
+    def decode(self, texts: list[str], system_act: str | None = None, key: int = 0) -> list[str]:
+        return self._loop.run_few(texts, key, question_hash(system_act))
 
-    def decode_many(self, texts: Any) -> pa.Array:
-        return self._loop.run_many(to_strings(texts))
+    def decode_many(self, texts: Any, system_acts: Any = None, keys: Any = 0) -> pa.Array:
+        return self._loop.run_many(to_strings(texts), keys, question_hashes(system_acts))
 
     def _make_scratch(self, size: int) -> _Scratch:
         words = room_for_words(size)
@@ -89,25 +95,41 @@ class LearnedDecoder:
         )
 
 
+def _blank_weights(features: int, labels: int) -> np.ndarray:
+    """Rows are padded for vector instructions. The last is for unknown features, and stays 0."""
+    return np.zeros((features + 1, -(-labels // 32) * 32), np.float32)
+
+
+def _uniform_noise(labels: int) -> np.ndarray:
+    """For each label, a column of evenly spaced numbers from -1 to 1, in an order of its own."""
+    ranks = np.argsort(mix(np.arange(_DRAWS)[:, None], np.arange(labels)[None, :]), axis=0)
+    return (2 * ranks + 1) / _DRAWS - 1
+
+
 @kernel
 def _decode_all(
     tables: _Tables,
     scratch: _Scratch,
-    texts: Strings,
-    _keys: np.ndarray,
+    rows: Rows,
     out: Strings,
     first: int,
     count: int,
 ) -> int:
     lexicon, choices, search = tables.lexicon, tables.choices, scratch.search
     ids, mentions, features = scratch.words.ids, scratch.mentions, scratch.features
+    texts, questions = rows.texts, rows.questions
     for row in range(first, count):
         start, stop = texts.offsets[row], texts.offsets[row + 1]
         size = split_words(tables.letters, texts.data, start, stop, scratch.words, 0)
         found = find_mentions(lexicon, ids, 0, size, mentions, 0)
-        listed = list_features(lexicon, ids, 0, size, mentions, 0, found, features, 0)
-        for at in range(listed):
+        listed = list_features(
+            lexicon, ids, 0, size, mentions, 0, found, questions[row], features, 2
+        )
+        for at in range(2, listed):
             features[at] = find(tables.rows, features[at])
+        features[0] = features[1] = -1
+        if rows.keys[row]:
+            features[0] = tables.first_noise + mix(rows.keys[row], NOISE) % _DRAWS
         candidates = score_candidates(
             choices, tables.weights, features, 0, listed, mentions, 0, found, search
         )

@@ -15,13 +15,16 @@ LEARNED_FROM = {"logged": "heard_act", "true": "act"}
 
 
 class Decoder(Protocol):
-    """Turns texts into acts. Threads can share one."""
+    """Turns texts into acts. Threads can share one.
 
-    def decode(self, texts: list[str]) -> list[str]:
-        """For a handful of texts."""
+    A key is the source of a turn's random numbers. With the key 0, a text gets its likeliest act.
+    """
 
-    def decode_many(self, texts: Any) -> pa.Array:
-        """For an Arrow or polars column. A null counts as empty."""
+    def decode(self, texts: list[str], system_act: str | None = None, key: int = 0) -> list[str]:
+        """For the hypotheses of one turn."""
+
+    def decode_many(self, texts: Any, system_acts: Any = None, keys: Any = 0) -> pa.Array:
+        """For Arrow or polars columns. A null text counts as empty."""
 
 
 def decoder_names(tables: Mapping[str, pl.DataFrame]) -> list[str]:
@@ -31,7 +34,7 @@ def decoder_names(tables: Mapping[str, pl.DataFrame]) -> list[str]:
 
 
 def load_decoder(
-    tables: Mapping[str, pl.DataFrame], name: str | Callable[[str], str] | None = None
+    tables: Mapping[str, pl.DataFrame], name: str | Callable[..., str] | None = None
 ) -> Decoder | None:
     """`logged`, `true`, `module:function` or a function; by default the model's own, if any."""
     if callable(name) or (name and ":" in name):

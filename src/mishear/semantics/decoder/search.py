@@ -82,11 +82,6 @@ def build_choices(tables: Mapping[str, pl.DataFrame]) -> tuple[Lexicon, Choices,
     return lexicon, choices, options["item"]
 
 
-def blank_weights(features: int, labels: int) -> np.ndarray:
-    """Rows are padded for vector instructions. The last is for unknown features, and stays 0."""
-    return np.zeros((features + 1, -(-labels // 32) * 32), np.float32)
-
-
 def room_for_search(choices: Choices, weights: np.ndarray) -> Search:
     fixed, types = choices.node_options[0], len(choices.types)
     candidates = np.full((fixed + _MOST_COPIES, 2), -1, np.int64)
@@ -186,14 +181,14 @@ def weaker_rival(choices: Choices, search: Search, frame: int, picks: int) -> in
             if search.candidates[a, CONTEXT] == search.candidates[b, CONTEXT] >= 0:
                 kind_a = choices.options[search.candidates[a, OPTION], TYPE]
                 kind_b = choices.options[search.candidates[b, OPTION], TYPE]
-                if holds(choices.frames, frame, kind_a) and holds(choices.frames, frame, kind_b):
+                if _holds(choices.frames, frame, kind_a) and _holds(choices.frames, frame, kind_b):
                     lead = search.labels[kind_a] - search.labels[kind_b]
                     return a if lead + search.scores[a] < search.scores[b] else b
     return -1
 
 
 @inline
-def holds(frames: np.ndarray, frame: int, kind: int) -> int:
+def _holds(frames: np.ndarray, frame: int, kind: int) -> int:
     held = 0
     for place in range(frames.shape[1]):
         held += frames[frame, place] == kind

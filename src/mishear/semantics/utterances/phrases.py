@@ -16,6 +16,7 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings, to_strings
 from mishear.compiled.urns import Urns, build_urns
 from mishear.semantics.keys import BLANK, act_keys, item_key
+from mishear.semantics.utterances.answers import answer_choices
 from mishear.text.tokens import END, START, Tokens, tokenise
 
 BEGIN, FINISH, HOLE, CONTEXT, CLASH = range(5)
@@ -63,7 +64,13 @@ def build_phrases(tables: Mapping[str, pl.DataFrame]) -> Phrases:
         for table, key, piece in zip((utterances, templates, wordings), keys, pieces, strict=True)
     )
     firsts, segments, text, usual_type = _segments(phrases["pieces"], tables["agreements"])
-    return Phrases(build_urns(phrases["key"], firsts, phrases["count"]), segments, text, usual_type)
+    choices = phrases.select("key", "count", first=firsts)
+    if "answers" in tables:
+        # An utterance has one segment and they come first, so its row is also its segment.
+        answers = answer_choices(tables["answers"], utterances).rename({"row": "first"})
+        choices = pl.concat([choices, answers], how="diagonal_relaxed")
+    urns = build_urns(choices["key"], choices["first"], choices["count"])
+    return Phrases(urns, segments, text, usual_type)
 
 
 def _with_any_slot(wordings: pl.DataFrame) -> pl.DataFrame:

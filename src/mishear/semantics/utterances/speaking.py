@@ -11,7 +11,7 @@ from mishear.compiled.jit import inline, kernel, subroutine
 from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, to_arrow, to_strings
-from mishear.compiled.urns import draw_from
+from mishear.compiled.urns import draw_by_key, draw_from
 from mishear.errors import MishearError
 from mishear.semantics.acts import explain_malformed, is_act, malformed_acts
 from mishear.semantics.keys import (
@@ -30,8 +30,10 @@ from mishear.semantics.keys import (
     room_for_items,
     scan_items,
 )
-from mishear.semantics.loop import TextLoop, append, append_byte
+from mishear.semantics.loop import Rows, TextLoop, append, append_byte
+from mishear.semantics.questions import question_hash, question_hashes
 from mishear.semantics.utterances.agreement import is_vowel
+from mishear.semantics.utterances.answers import ANY_UTTERANCE
 from mishear.semantics.utterances.phrases import (
     ANY_SLOT,
     ANYWHERE,
@@ -55,7 +57,7 @@ _SEPARATES = np.array([byte in b"_-#/.+ " for byte in range(256)])
 
 
 class UtteranceModel:
-    """Schatzmann's Eq. 3 and its back-off. What is said depends only on the act and the key."""
+    """Schatzmann's Eq. 3 and its back-off. What is said depends only on the arguments."""
 
     def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
         if "utterances" not in tables:
@@ -67,13 +69,13 @@ class UtteranceModel:
         """Whether the logs had this very act. It tells a bare intent from a sentence."""
         return text in self._acts
 
-    def say(self, act: str, key: int) -> str:
+    def say(self, act: str, key: int, system_act: str | None = None) -> str:
         """`key` is any signed 64-bit integer."""
         if not is_act(act):
             raise MishearError(explain_malformed(act))
-        return self._loop.run_few([act], key)[0]
+        return self._loop.run_few([act], key, question_hash(system_act))[0]
 
-    def say_many(self, acts: Any, keys: np.ndarray) -> pa.Array:
+    def say_many(self, acts: Any, keys: np.ndarray, system_acts: Any = None) -> pa.Array:
         """One utterance for each act of a column, drawn by the key in the same row."""
         strings = to_strings(acts)
         column = to_arrow(strings)
@@ -81,7 +83,7 @@ class UtteranceModel:
             raise ValueError(f"{len(keys)} keys for {len(column)} acts")
         if (malformed := malformed_acts(column)).any():
             raise MishearError(explain_malformed(column[malformed.argmax()].as_py()))
-        return self._loop.run_many(strings, keys)
+        return self._loop.run_many(strings, keys, question_hashes(system_acts))
 
 
 class _Scratch(NamedTuple):
@@ -98,13 +100,12 @@ def _make_scratch(size: int) -> _Scratch:
 def _say_all(
     phrases: Phrases,
     scratch: _Scratch,
-    acts: Strings,
-    keys: np.ndarray,
+    rows: Rows,
     out: Strings,
     first: int,
     count: int,
 ) -> int:
-    items, item_keys = scratch.items, scratch.item_keys
+    acts, keys, items, item_keys = rows.texts, rows.keys, scratch.items, scratch.item_keys
     for row in range(first, count):
         size = scan_items(acts.data, acts.offsets[row], acts.offsets[row + 1], items)
         whole = 0
@@ -113,9 +114,14 @@ def _say_all(
             item_keys[item, _AS_GIVEN] = item_key(kind, slot, items[item, VALUE, HASH])
             whole += item_keys[item, _AS_GIVEN]
         at = out.offsets[row]
-        urn = find(phrases.urns.handles, whole)
-        if urn >= 0:
-            at = _write_text(phrases, _draw(phrases, urn, keys[row], size), out.data, at)
+        piece = ANY_UTTERANCE
+        if rows.questions[row]:
+            asked = mix(whole, rows.questions[row])
+            piece = draw_by_key(phrases.urns, asked, uniform(keys[row], asked))
+        if piece < 0:
+            piece = draw_by_key(phrases.urns, whole, uniform(keys[row], size))
+        if piece >= 0:
+            at = _write_text(phrases, piece, out.data, at)
         else:
             at = _back_off(phrases, acts.data, items, item_keys, size, keys[row], out.data, at)
         if at > len(out.data):

@@ -1,0 +1,163 @@
+"""Fit a decoder's weights: one linear support vector machine for each label.
+
+With the squared hinge loss, a score between -1 and 1 estimates twice the label's chance, less 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from mishear.compiled.jit import kernel
+from mishear.compiled.lookup import build_index, find_many
+from mishear.compiled.strings import hash_strings
+from mishear.semantics.acts import format_item
+from mishear.semantics.decoder.features import (
+    PER_MENTION,
+    list_features,
+    room_for_features,
+    wording_features,
+)
+from mishear.semantics.decoder.labels import Target
+from mishear.semantics.decoder.search import LABEL, build_choices
+from mishear.semantics.lexicon import KEY, NODE, Lexicon, build_lexicon, find_all_mentions
+from mishear.text.tokens import tokenise
+
+_ERROR_COST = 0.3
+_RARITY = 0.125  # A rare feature has few chances to learn, so it is scaled up by this power.
+_SMALLEST_WEIGHT = 0.02
+_MOST_WEIGHTS, _MOST_STORED = 1 << 24, 300_000
+
+Tables = Mapping[str, pl.DataFrame]
+
+
+class _Inputs(NamedTuple):
+    """Sparse matrices with a column for each of `features`, which holds its `scales`."""
+
+    features: np.ndarray
+    scales: np.ndarray
+    sentences: Any
+    mentions: Any
+    """A mention has its sentence's features and its own."""
+    owners: np.ndarray
+    """The sentence of each mention."""
+
+
+def fit_weights(tables: Tables, examples: pl.DataFrame, targets: list[Target]) -> pl.DataFrame:
+    """From examples with a `text`, a `question` and a `count`, and the target of each."""
+    columns = []
+    for features, weights in _fit_labels(tables, examples, targets):
+        strong = np.abs(weights) >= _SMALLEST_WEIGHT
+        column = pl.DataFrame({"feature": features[strong], "weight": weights[strong]})
+        columns.append(column.with_columns(label=pl.lit(len(columns), pl.Int32)))
+    rows = pl.concat(columns).select("feature", "label", pl.col("weight").cast(pl.Float32))
+    strongest = rows.top_k(_MOST_STORED, by=[pl.col("weight").abs(), "feature", "label"])
+    return strongest.sort("feature", "label")
+
+
+def _fit_labels(
+    tables: Tables, examples: pl.DataFrame, targets: list[Target]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """A type or a fixed item is judged on each sentence, and a copied item on each mention."""
+    labels = [(name, None, None) for name in tables["decoder_types"]["type"]]
+    labels += tables["decoder_items"].select("type", "slot", "item").rows()
+    lexicon, choices, items = build_choices(tables)
+    unmeant = _unmeant_features(tables["decoder_wordings"], targets)
+    inputs, nodes = _inputs(lexicon, examples, unmeant, _MOST_WEIGHTS // len(labels))
+    counts = examples["count"].to_numpy() * _attainable(tables, set(labels), targets)
+
+    having: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
+    for example, (frame, units) in enumerate(targets):
+        for label in [(name, None, None) for name in frame] + [unit.label() for unit in units]:
+            having[label].append(example)
+    copies: dict[int, list[tuple[int, bool]]] = defaultdict(list)
+    for mention, (example, node) in enumerate(zip(inputs.owners, nodes, strict=True)):
+        meant = {(unit.label(), format_item(unit.item)) for unit in targets[example].units}
+        for option in range(*choices.node_options[node : node + 2]):
+            number = choices.options[option, LABEL]
+            copies[number].append((mention, (labels[number], items[option]) in meant))
+
+    for number, label in enumerate(labels):
+        if number in copies:
+            rows, right = map(np.array, zip(*copies[number], strict=True))
+            weights = _separate(inputs.mentions[rows], right, counts[inputs.owners[rows]])
+        else:
+            right = np.isin(np.arange(len(targets)), having[label])
+            weights = _separate(inputs.sentences, right, counts)
+        yield inputs.features, weights * inputs.scales
+
+
+def _attainable(tables: Tables, labels: set[Any], targets: list[Target]) -> list[bool]:
+    """An act teaches nothing if its value was misheard, and its type is nothing without one."""
+    needy = set(tables["decoder_types"].filter("needs_items")["type"])
+    return [
+        needy.intersection(frame) <= {unit.type for unit in units if unit.label() in labels}
+        for frame, units in targets
+    ]
+
+
+def _inputs(
+    lexicon: Lexicon, examples: pl.DataFrame, ignored: np.ndarray, most: int
+) -> tuple[_Inputs, np.ndarray]:
+    """With the `most` commonest features. Also gives each mention's node."""
+    from scipy import sparse
+
+    tokens, questions = tokenise(examples["text"]), hash_strings(examples["question"])
+    mentions, firsts = find_all_mentions(lexicon, tokens)
+    listed, ends = room_for_features(len(tokens.ids), len(examples)), np.zeros_like(firsts)
+    _list_all(lexicon, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends)
+    listed = listed[: ends[-1]]
+    features, uses = np.unique(listed[~np.isin(listed, ignored)], return_counts=True)
+    commonest = np.argsort(-uses, kind="stable")[:most]
+    features, scales = features[commonest], uses[commonest] ** -_RARITY
+
+    # A sentence's list ends with its mentions' own features, which get rows below all sentences.
+    sentence = np.repeat(np.arange(len(examples)), np.diff(ends))
+    mention = firsts[sentence + 1] + (np.arange(len(listed)) - ends[sentence + 1]) // PER_MENTION
+    rows = np.where(mention < firsts[sentence], sentence, len(examples) + mention)
+    columns = find_many(build_index(features), listed)
+    places = np.array([rows, columns], np.int32)[:, columns >= 0]
+    shape = len(examples) + len(mentions), len(features)
+    matrix = sparse.csr_array((scales[places[1]], tuple(places)), shape)
+    owners = np.repeat(np.arange(len(examples)), np.diff(firsts))
+    sentences, own = matrix[: len(examples)], matrix[len(examples) :]
+    return _Inputs(features, scales, sentences, sentences[owners] + own, owners), mentions[:, NODE]
+
+
+def _separate(inputs: Any, right: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    from scipy import sparse
+    from sklearn.svm import LinearSVC
+
+    # The solver insists on both answers. Two rows with no features give them, and teach nothing.
+    inputs = sparse.vstack([inputs, sparse.csr_array((2, inputs.shape[1]))], "csr")
+    machine = LinearSVC(C=_ERROR_COST, dual=False, tol=0.01, fit_intercept=False)
+    return machine.fit(inputs, np.append(right, [True, False]), np.append(counts, [1, 1])).coef_[0]
+
+
+def _unmeant_features(wordings: pl.DataFrame, targets: list[Target]) -> np.ndarray:
+    """A value that no act has turns up only as a mishearing, which must not count against it."""
+    meant = {format_item(unit.item) for target in set(targets) for unit in target.units}
+    lexicon, nodes = build_lexicon(wordings)
+    unmeant = np.setdiff1d(nodes, nodes[wordings["item"].is_in(list(meant)).to_numpy()])
+    return wording_features(lexicon.nodes[unmeant, KEY])
+
+
+@kernel
+def _list_all(
+    lexicon: Lexicon,
+    ids: np.ndarray,
+    bounds: np.ndarray,
+    mentions: np.ndarray,
+    mention_offsets: np.ndarray,
+    questions: np.ndarray,
+    features: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    for row in range(len(bounds) - 1):
+        start, stop, count = bounds[row], bounds[row + 1], offsets[row]
+        first, last = mention_offsets[row], mention_offsets[row + 1]
+        offsets[row + 1] = list_features(
+            lexicon, ids, start, stop, mentions, first, last, questions[row], features, count
+        )

@@ -1,0 +1,74 @@
+"""The system's last act shapes what is said and what is understood."""
+
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from mishear.model.folder import Model
+from mishear.semantics.decoder import load_decoder
+from mishear.semantics.learn import count_utterances, fit_semantics
+from mishear.semantics.questions import question_of
+from mishear.semantics.utterances import UtteranceModel
+
+THAI = "inform(food=thai)"
+ROWS = [
+    *[("welcomemsg()", THAI, "i want thai food")] * 60,
+    *[("request(food)", THAI, "thai")] * 19,
+    ("request(area)|impl-conf(food=thai)", THAI, "thai"),
+    *[("expl-conf(food=greek)", "negate()", "no")] * 20,
+    *[("reqmore()", "bye()", "no")] * 40,
+    ("Is that you, Ada?", THAI, "thai please"),
+]
+
+
+@pytest.fixture(scope="module")
+def asked():
+    turns = pa.table(list(zip(*ROWS, strict=True)), ["system_act", "act", "reference"])
+    tables = fit_semantics(count_utterances(turns), turns)
+    return Model.decode(Model({}, tables).encode(), "model").tables
+
+
+@pytest.mark.parametrize(
+    ("act", "question"),
+    [(" offer (name=x)|inform(a=b)", "offer"), ("Ask|Tell", "Ask"), ("", ""), (None, "")],
+)
+def test_a_question_is_the_first_type(act, question):
+    assert question_of(act) == question
+
+
+@pytest.mark.parametrize(
+    ("system_act", "share"),
+    [
+        ("request(price)", 20 / 21 + 1 / 21 * 20 / 81),
+        ("welcomemsg()", 1 / 61 * 20 / 81),
+        *[(unknown, 20 / 81) for unknown in (None, "select()", "Is that you, Ada?")],
+    ],
+)
+def test_wording_follows_the_question_by_witten_bell(asked, system_act, share):
+    model, count = UtteranceModel(asked), 20_000
+    said = model.say_many([THAI] * count, np.arange(count), [system_act] * count).to_pylist()
+    assert Counter(said)["thai"] / count == pytest.approx(share, abs=3 * (share / count) ** 0.5)
+    assert [model.say(THAI, key, system_act) for key in range(50)] == said[:50]
+
+
+def test_the_same_word_means_what_the_question_makes_it(asked):
+    decoder, prompts = load_decoder(asked), ["expl-conf(area=east)", "reqmore()", None, "new()"]
+    acts = [decoder.decode(["no"], prompt)[0] for prompt in prompts]
+    assert acts == ["negate()", "bye()", "bye()", "bye()"]
+    assert decoder.decode_many(["no"] * 4, pa.array(prompts)).to_pylist() == acts
+
+
+def test_a_users_decoder_gets_the_system_act_if_it_takes_one():
+    calls = []
+
+    def decode(text, *, system_act):
+        calls.append((text, system_act))
+        return "null()"
+
+    decoder = load_decoder({}, decode)
+    decoder.decode(["a"], "request(food)")
+    decoder.decode_many(["b", "b", "b"], pa.array(["repeat()", None, "repeat()"]))
+    assert calls == [("a", "request(food)"), ("b", "repeat()"), ("b", None)]
+    assert load_decoder({}, lambda text, other=0: text).decode(["a"], "repeat()") == ["a"]
