@@ -1,0 +1,125 @@
+"""The spoken forms of references and hypotheses, chosen so that only mishearings differ."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import Levenshtein
+
+from mishear.compiled.strings import to_arrow, to_strings
+from mishear.text.expressions.expression import Expression
+from mishear.text.expressions.languages import (
+    Cardinals,
+    English,
+    Language,
+    language_named,
+    language_of,
+    split_text,
+)
+from mishear.text.speaking import matching, replace_rows, splice
+from mishear.text.variants import VARIANTS
+
+_CLUE = f"{English.clue}|{Cardinals.clue}"
+_HABITS = rf"(?i)\b(?:{'|'.join(VARIANTS)})\b|(?:^| )[b-hj-z]\b"
+_MOST_CHOICES = 12  # In one text. Each choice costs an alignment of the whole pair.
+
+
+class Rewrite(NamedTuple):
+    """Words `start` to `stop` of a hypothesis are the recogniser's way to write `said`."""
+
+    start: int
+    stop: int
+    said: str
+
+
+def spoken_pairs(
+    references: Any, hypotheses: Any, language: str | None = None
+) -> tuple[pa.Array, pa.Array]:
+    """Both sides as learning sees them, from lists or columns. Nulls become empty.
+
+    Expressions take the readings that agree best, and a hypothesis takes its reference's variant
+    of a spelling or contraction. With no `language`, each pair's is guessed.
+    """
+    said, heard = read_aloud(references, hypotheses, language)
+    rows = matching(pc.if_else(pc.equal(said, heard), "", said), _HABITS)
+    pairs = zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True)
+    return said, replace_rows(heard, rows, [_as_said(*pair) for pair in pairs])
+
+
+def read_aloud(references: Any, hypotheses: Any, language: str | None) -> tuple[pa.Array, pa.Array]:
+    """Both sides with their expressions in words."""
+    said, heard = to_arrow(to_strings(references)), to_arrow(to_strings(hypotheses))
+    space = pa.scalar(" ", said.type)
+    rows = matching(pc.binary_join_element_wise(said, heard, space), _CLUE)
+    pairs = [
+        _agree(language_named(language) if language else language_of(" ".join(pair)), *pair)
+        for pair in zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True)
+    ]
+    return (
+        replace_rows(said, rows, [pair[0] for pair in pairs]),
+        replace_rows(heard, rows, [pair[1] for pair in pairs]),
+    )
+
+
+def _agree(language: Language, *texts: str) -> list[str]:
+    found = [language.find_written(text) for text in texts]
+    chosen = [[language.say(it.expression, 0) for it in side] for side in found]
+    spoken = list(map(splice, texts, found, chosen))
+    for side, other in ((1, 0), (0, 1)):
+        shared, target = {it.expression for it in found[other]}, words_of(spoken[other])
+        for at, it in enumerate(found[side][:_MOST_CHOICES]):
+            if it.expression not in shared:
+                options = _all_readings(language, it.expression)
+                before, after = chosen[side][:at], chosen[side][at + 1 :]
+                tried = [splice(texts[side], found[side], [*before, o, *after]) for o in options]
+                costs = [Levenshtein.distance(words_of(text), target) for text in tried]
+                best = costs.index(min(costs))
+                chosen[side][at], spoken[side] = options[best], tried[best]
+    return spoken
+
+
+@lru_cache(maxsize=4096)
+def _all_readings(language: Language, expression: Expression) -> list[str]:
+    return list(dict.fromkeys(language.say(expression, way) for way in range(language.ways)))
+
+
+def words_of(text: str) -> list[str]:
+    return split_text(text.lower().replace("’", "'"))[1::2]
+
+
+def _as_said(reference: str, hypothesis: str) -> str:
+    parts = split_text(hypothesis)
+    heard = [word.lower().replace("’", "'") for word in parts[1::2]]
+    for start, stop, said in reversed(list(rewrites(words_of(reference), heard))):
+        parts[2 * start + 1 : 2 * stop] = [said]
+    return "".join(parts)
+
+
+def rewrites(said: list[str], heard: list[str]) -> Iterator[Rewrite]:
+    """The differences between two lists of words that are only habits of writing, in order."""
+    i = j = 0
+    for block in Levenshtein.opcodes(said, heard).as_matching_blocks():
+        while i < block.a:
+            size, rewrite = _rewrite(said[i : min(block.a, i + 8)], heard, j, block.b)
+            if rewrite:
+                yield rewrite
+            i, j = i + size, rewrite.stop if rewrite else j
+        i, j = block.a + block.size, block.b + block.size
+
+
+def _rewrite(
+    said: list[str], heard: list[str], start: int, stop: int
+) -> tuple[int, Rewrite | None]:
+    """How many of the first words of `said` are written otherwise in `heard[start:stop]`."""
+    for size in range(len(said), 0, -1):
+        phrase = " ".join(said[:size])
+        spelled = size > 1 and re.fullmatch(r"[a-z](?: [a-z])+", phrase)
+        for variant in [phrase.replace(" ", "")] if spelled else VARIANTS.get(phrase, ()):
+            words = variant.split()
+            for at in range(start, stop - len(words) + 1):
+                if heard[at : at + len(words)] == words:
+                    return size, Rewrite(at, at + len(words), phrase)
+    return 1, None

@@ -1,0 +1,78 @@
+"""Compare texts by what they mean: `$50` equals "fifty dollars"."""
+
+from decimal import Decimal
+
+from mishear.text.expressions import english
+from mishear.text.expressions.expression import Expression, Found, Kind
+from mishear.text.expressions.languages import Language, language_named, split_text
+from mishear.text.speaking import speak
+from mishear.text.tokens import normalise
+
+_AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
+
+
+def normalise_values(text: str, language: str = "en") -> str:
+    """A form that all ways to write or say a text share, for comparing and not for reading."""
+    grammar, parts, at = language_named(language), [], 0
+    for start, stop, expression in grammar.find_written(text):
+        parts += [*_spoken_values(grammar, text[at:start]), *_value(expression).split()]
+        at = stop
+    parts += _spoken_values(grammar, text[at:])
+    for at, word in enumerate(parts):  # "The 9th of July" is "July 9".
+        if word in english.MONTHS:
+            if parts[at - 1 : at] == ["of"] and at > 1 and parts[at - 2][:1].isdigit():
+                parts[at - 2 : at + 1] = [word, parts[at - 2], ""]
+                if at > 2 and parts[at - 3] == "the":
+                    parts[at - 3] = ""
+    return " ".join(filter(None, parts))
+
+
+def same_value(said: str, heard: str, language: str = "en") -> bool:
+    """Whether `heard` means what `said` does, or is one way to read it aloud.
+
+    "Fifteen fifty" has no one value, but is the same as `$15.50`, `15:50` and `1550`.
+    """
+    if normalise_values(said, language) == normalise_values(heard, language):
+        return True
+    ways = range(language_named(language).ways if any(map(str.isdigit, said)) else 0)
+    return _words(heard) in [_words(speak(said, language, way)) for way in ways]
+
+
+def spoken_expressions(
+    language: Language, parts: list[str], expected: frozenset[Kind] = frozenset()
+) -> list[Found]:
+    """The expressions in the output of `split_text`, by word. None reaches across a pause."""
+    words, found, start = [word.lower() for word in parts[1::2]], [], 0
+    for stop, gap in enumerate(parts[2::2], 1):
+        initial = gap in (".", ". ") and len(words[stop - 1]) == 1
+        if stop == len(words) or not (gap in (" ", "-", "") or initial):
+            found += [
+                Found(start + it.start, start + it.stop, it.expression)
+                for it in language.find_spoken(words[start:stop], expected)
+            ]
+            start = stop
+    return found
+
+
+def _words(text: str) -> list[str]:
+    return list(map(normalise, split_text(text)[1::2]))
+
+
+def _spoken_values(language: Language, text: str) -> list[str]:
+    parts = split_text(text)
+    words = list(map(normalise, parts[1::2]))
+    for start, stop, expression in reversed(spoken_expressions(language, parts)):
+        words[start:stop] = [_value(expression)]
+    return words
+
+
+def _value(expression: Expression) -> str:
+    kind, value, unit, scale = expression
+    if kind in _AMOUNTS:
+        number = Decimal(value) * english.SCALES.get(scale, 1)
+        return f"{number.normalize():f}{'£' if unit == 'lb' else unit}"  # Both are pounds.
+    if kind == Kind.TIME:
+        return value.removesuffix(":00") + unit
+    return value.lower().replace("-", " to " if kind == Kind.RANGE else "-") + "s" * (
+        kind == Kind.DECADE
+    )
