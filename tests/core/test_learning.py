@@ -8,13 +8,15 @@ from mishear.corpus.settings import LearnSettings
 from mishear.errors import MishearError
 from mishear.learning.fitting import learn
 from mishear.learning.overlap import learned_share
+from mishear.text.pairs import spoken_pairs
 from mishear.text.tokens import words
 
 CONTEXTUAL = LearnSettings(channel="contextual")
 
 
 def test_totals_agree_with_jiwer(tourist, tourist_model):
-    sides = ([" ".join(words(t)) for t in tourist[0][n]] for n in ("reference", "hypothesis"))
+    spoken = spoken_pairs(tourist[0]["reference"], tourist[0]["hypothesis"])
+    sides = ([" ".join(words(text)) for text in side.to_pylist()] for side in spoken)
     corpus = tourist_model.manifest["corpus"]
     assert corpus["errors"] / corpus["words"] == pytest.approx(jiwer.wer(*sides))
 

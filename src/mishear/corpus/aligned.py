@@ -6,12 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mishear.compiled.strings import to_arrow
 from mishear.text.align import Links, align
+from mishear.text.pairs import spoken_pairs
 from mishear.text.tokens import Tokens, tokenise
 
 
 class Aligned(NamedTuple):
     turns: pa.Table
+    """As logged. `said` and `heard` are in spoken form."""
     said: Tokens
     heard: Tokens
     links: Links
@@ -21,6 +24,12 @@ class Aligned(NamedTuple):
         if "hypothesis" not in self.turns.column_names:
             return np.zeros(self.turns.num_rows, bool)
         return self.turns["hypothesis"].is_valid().to_numpy()
+
+    def spoken(self) -> pa.Table:
+        """The turns with both texts in spoken form, which is what a channel takes and gives."""
+        columns = dict(zip(self.turns.column_names, self.turns.columns, strict=True))
+        heard = pc.if_else(self.logged(), to_arrow(self.heard.texts), None)
+        return pa.table(columns | {"reference": to_arrow(self.said.texts), "hypothesis": heard})
 
     def right(self) -> np.ndarray:
         """Whether each link is one word, heard as itself."""
@@ -39,10 +48,10 @@ class Aligned(NamedTuple):
         return edits.astype(np.int64)
 
 
-def align_pairs(turns: pa.Table) -> Aligned:
+def align_pairs(turns: pa.Table, language: str | None = None) -> Aligned:
     """A sentence with no hypothesis is aligned with itself."""
     references = hypotheses = turns["reference"]
     if "hypothesis" in turns.column_names:
         hypotheses = pc.coalesce(turns["hypothesis"].cast(references.type), references)
-    said, heard = tokenise(references), tokenise(hypotheses)
+    said, heard = map(tokenise, spoken_pairs(references, hypotheses, language))
     return Aligned(turns, said, heard, align(said, heard))

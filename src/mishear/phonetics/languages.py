@@ -1,9 +1,11 @@
-"""Guess a language from the script that its words are written in."""
+"""Guess a language from its script and its commonest words."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+
+from mishear.text.expressions.languages import vote
 
 _LANGUAGE_OF_SCRIPT = {
     "ARABIC": "ar", "ARMENIAN": "hy", "BENGALI": "bn", "CJK": "zh", "CYRILLIC": "ru",
@@ -14,6 +16,7 @@ _LANGUAGE_OF_SCRIPT = {
 }  # fmt: skip
 _ENOUGH_WORDS = 5_000
 _KANA_SHARE = 0.02
+_COMMONEST, _ENOUGH_VOTES = 100, 5
 
 
 def language_of_script(word: str) -> str | None:
@@ -22,8 +25,11 @@ def language_of_script(word: str) -> str | None:
 
 
 def guess_language(words: Iterable[str]) -> str:
-    """The script of most words decides. Latin letters are taken for English."""
-    votes = Counter(language_of_script(word) or "en" for word in islice(words, _ENOUGH_WORDS))
+    """From words, the commonest first. Latin letters are English unless those show otherwise."""
+    first = list(islice(words, _ENOUGH_WORDS))
+    code, agreeing = vote({word.lower() for word in first[:_COMMONEST]})
+    latin = code if agreeing >= _ENOUGH_VOTES else "en"
+    votes = Counter(language_of_script(word) or latin for word in first)
     if votes["ja"] > _KANA_SHARE * votes["zh"]:
         votes["ja"] += votes.pop("zh", 0)
     return min(votes, key=lambda language: (-votes[language], language), default="en")

@@ -1,5 +1,6 @@
 """Compare texts by what they mean: `$50` equals "fifty dollars"."""
 
+import re
 from decimal import Decimal
 
 from mishear.text.expressions import english
@@ -9,6 +10,7 @@ from mishear.text.speaking import speak
 from mishear.text.tokens import normalise
 
 _AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
+_DAY_FIRST = re.compile(rf"\b(?:the )?(\d\d?) (?:of )?({'|'.join(english.MONTHS)})\b")
 
 
 def normalise_values(text: str, language: str = "en") -> str:
@@ -18,13 +20,7 @@ def normalise_values(text: str, language: str = "en") -> str:
         parts += [*_spoken_values(grammar, text[at:start]), *_value(expression).split()]
         at = stop
     parts += _spoken_values(grammar, text[at:])
-    for at, word in enumerate(parts):  # "The 9th of July" is "July 9".
-        if word in english.MONTHS:
-            if parts[at - 1 : at] == ["of"] and at > 1 and parts[at - 2][:1].isdigit():
-                parts[at - 2 : at + 1] = [word, parts[at - 2], ""]
-                if at > 2 and parts[at - 3] == "the":
-                    parts[at - 3] = ""
-    return " ".join(filter(None, parts))
+    return _DAY_FIRST.sub(r"\2 \1", " ".join(parts))
 
 
 def same_value(said: str, heard: str, language: str = "en") -> bool:

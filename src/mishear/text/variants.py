@@ -3,14 +3,14 @@
 _SPELLINGS = """ok/okay, alright/all right, mr/mister, mrs/missus, etc/etcetera/et cetera,
     percent/per cent, email/e mail, emails/e mails, wifi/wi fi, online/on line, website/web site,
     anymore/any more, playlist/play list, healthcare/health care, cellphone/cell phone,
-    voicemail/voice mail, postcode/post code, zipcode/zip code, takeaway/take away, goodbye/good bye,
+    voicemail/voice mail, postcode/post code, zipcode/zip code, takeaway/take away,
     touchscreen/touch screen, whiteboard/white board, headcount/head count, cannot/can not,
     grey/gray, programme/program, programmes/programs, cheque/check, catalogue/catalog,
     dialogue/dialog, licence/license, defence/defense, tyre/tire, tyres/tires, jewellery/jewelry,
     cancelled/canceled, travelled/traveled, travelling/traveling, doughnut/donut, mum/mom,
     barbecue/barbeque, till/til, because/cause, gonna/going to, wanna/want to, gotta/got to,
     kinda/kind of, sorta/sort of, mins/minutes, can't/cannot, won't/will not, i'm/i am,
-    let's/let us"""
+    let's/let us, goodbye/good bye"""
 _STEMS = {
     ("our", "or"): ("col fav flav hon hum lab neighb behavi harb rum", ",s,ed,ite,ites,ful,hood"),
     ("re", "er"): ("cent theat met lit fib kilomet centimet millimet millilit", ",s"),

@@ -1,12 +1,17 @@
 """The English words and signs that expressions are made of."""
 
+_list = str.split
+
 
 def _table(text: str) -> dict[str, str]:
     return dict(entry.strip().split(" ", 1) for entry in text.split(","))
 
 
-SMALL = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
-TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+SMALL = _list(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+)
+TENS = _list("twenty thirty forty fifty sixty seventy eighty ninety")
 SCALES = {"trillion": 10**12, "billion": 10**9, "million": 10**6, "thousand": 1000}
 VALUES = {word: n for n, word in enumerate(SMALL)} | {w: 20 + 10 * n for n, w in enumerate(TENS)}
 
@@ -20,7 +25,9 @@ ORDINALS = {
 DECADES = {word: word[:-1] + "ies" for word in TENS}
 REPEATS = {"double": 2, "triple": 3}
 
-MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+MONTHS = _list(
+    "january february march april may june july august september october november december"
+)
 
 CURRENCIES = _table("$ dollar, € euro, £ pound, ¥ yen, ₹ rupee")
 CENTS = {"$": ("cent", "cents"), "€": ("cent", "cents"), "£": ("penny", "pence")}
@@ -58,4 +65,4 @@ FRACTIONS = _table("1/2 one half, 1/3 one third, 2/3 two thirds, 1/4 one quarter
 FRACTIONS |= {"3/4": "three quarters", "24/7": "twenty four seven"}
 
 ADDRESS_SIGNS = _table(". dot, @ at, _ underscore, - dash, / slash, + plus, : colon")
-DOMAINS = ["com", "org", "net", "edu", "gov", "io", "co", "uk", "ca", "au", "de", "info", "biz", "app", "dev", "ai"]
+DOMAINS = _list("com org net edu gov io co uk ca au de info biz app dev ai")

@@ -123,12 +123,17 @@ def language_of(text: str) -> Language:
             if re.search(script, text):
                 return language_named(code)
     words = set(text.lower().split())
-    votes = {code: len(words & common) for code, common in _VOTERS.items()}
-    best = max(votes, key=votes.__getitem__)
-    if votes[best] > (best != "en" and text.isascii() and len(words) < 5):
-        return language_named(best)
+    code, votes = vote(words)
+    if votes > (code != "en" and text.isascii() and len(words) < 5):
+        return language_named(code)
     foreign = not text.isascii() and any(c.isalpha() for c in text if not c.isascii())
     return language_named("" if foreign else "en")
+
+
+def vote(words: set[str]) -> tuple[str, int]:
+    """The language in Latin letters that has most of these among its commonest, and how many."""
+    votes = {code: len(words & common) for code, common in _VOTERS.items()}
+    return max(votes.items(), key=lambda entry: entry[1])
 
 
 _VOTERS = {code: frozenset(words.split()) for code, words in _COMMON_WORDS.items()}

@@ -155,7 +155,7 @@ def _digits(digits: str, way: int) -> str:
 
 
 def _code(code: Expression, way: int) -> str:
-    runs = _runs(code.value)
+    runs, way = _runs(code.value), way % (WAYS - 8)  # Never as one large number.
     return " ".join(_digits(run, way) if run.isdecimal() else run.lower() for run in runs)
 
 

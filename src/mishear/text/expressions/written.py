@@ -17,7 +17,7 @@ CLUE = "|".join(
 )
 """Every expression holds one. Each branch opens with a literal, which `re` scans for quickly."""
 
-_NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d{1,15})(?:\.\d+)?|\.\d+"
+_NUMBER = r"(?:\d{1,3}(?:,\d{3}| 000){1,4}(?!\d)|\d{1,15})(?:\.\d+)?|\.\d+"
 _CURRENCY = f"[{''.join(english.CURRENCIES)}]"
 _SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _UNITS = english.UNIT_NAMES | {sign.lower(): sign for sign in english.UNITS}
@@ -31,7 +31,8 @@ _PATTERNS = {
     "time": r"(?P<hour>[01]?\d|2[0-4])(?:(?:[:. ]?(?P<minute>[0-5]\d))? ?(?P<half>[apAP])"
     r"(?:\. ?[mM]\b\.?|[mM])|:(?P<minutes>[0-5]\d)|(?: o['’]clock))",
     "digits": r"\+\d(?:[ ()-]{0,2}\d){6,14}|\(\d{3,5}\) ?\d{3,4}[-. ]?\d{3,4}|\d{3}\.\d{3}\.\d{4}"
-    r"|\d+(?:-\d+){2,}|\d{3,}-\d{3,}|\d(?: \d){2,}(?![.,:]\d)|\d{3,5}(?: \d{3,6})+|0\d+|\d{16,}",
+    r"|\d+(?:-\d+){2,}|\d{3,}-\d{3,}|\d(?: \d){2,}(?![.,:]\d)"
+    r"|\d{3,5}(?! 000\b)(?: \d{3,6})+|0\d+|\d{16,}",
     "range": r"\d{1,4}[-–]\d{1,4}(?![.,:]\d)",
     "ordinal": r"\d{1,9}(?:st|nd|rd|th|ST|ND|RD|TH)",
     "decade": r"(?:1\d|20)?[2-9]0['’]?s",
@@ -91,7 +92,7 @@ def _amount(match: re.Match[str]) -> Expression:
             return Expression(Kind.ORDINAL, number)
         return _plain(number)
     unit = sign[0] if sign else _UNITS[unit.casefold()] if unit else ""
-    value = "-" * bool(minus) + "0" * (number[0] == ".") + number.replace(",", "")
+    value = "-" * bool(minus) + "0" * (number[0] == ".") + re.sub("[, ]", "", number)
     scale = _SHORT_SCALES[short.lower()] if short else scale or ""
     return Expression(kind_of_amount(unit), value, unit, scale)
 
@@ -139,10 +140,14 @@ def _code(match: re.Match[str]) -> Expression | None:
 
 def _abbreviation(match: re.Match[str]) -> Expression:
     short, text = match[0], match.string
-    before, after = text[max(match.start() - 30, 0) : match.start()].split(), text[match.end() :]
+    before, after = (
+        text[max(match.start() - 30, 0) : match.start()].split(),
+        text[match.end() : match.end() + 2],
+    )
     named = bool(before) and not before[-1].islower() and before[-1][-1].isalnum()
     tables = [english.SIGNS, english.BEFORE_A_NUMBER, english.ABBREVIATIONS]
-    if named and not after[:2].strip().isupper():
+    numbered = any(word[0].isdigit() for word in before[-3:])
+    if named and (numbered or not after.strip().isupper()):
         tables.insert(0, english.AFTER_A_NAME)
     words = (table.get(short) or table.get(short.rstrip(".")) for table in tables)
     return Expression(Kind.ABBREVIATION, next(filter(None, words)))
