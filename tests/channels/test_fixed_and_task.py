@@ -11,7 +11,7 @@ from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
-WORDS = [f"w{n}" for n in range(300)]
+WORDS = [f"w{n}".translate(str.maketrans("0123456789", "abcdefghjk")) for n in range(300)]
 
 
 def sentences(count, words=WORDS, length=10):

@@ -60,7 +60,8 @@ def noisy_pairs(count, seed):
     """A recogniser that drops, garbles and adds words, on sentences with many rare ones."""
     rng, pairs = random.Random(seed), []
     for _ in range(count):
-        said = [f"w{int(rng.paretovariate(0.4))}" for _ in range(rng.randint(1, 8))]
+        ranks = [int(rng.paretovariate(0.4)) for _ in range(rng.randint(1, 8))]
+        said = [f"w{rank}".translate(str.maketrans("0123456789", "abcdefghjk")) for rank in ranks]
         heard = [rng.choices([w, "", f"{w}s", f"{w} uh"], [15, 1, 3, 1])[0] for w in said]
         pairs.append((" ".join(said), " ".join(filter(None, heard))))
     return pairs
@@ -159,7 +160,7 @@ def test_stages_out_of_order_or_on_another_channel(model):
 
 
 def test_single_calls_batches_and_lists_agree(model):
-    texts = [said for said, _ in noisy_pairs(50, 3)] + ["w1 w2 " * 400]
+    texts = [said for said, _ in noisy_pairs(50, 3)] + ["wb wc " * 400]
     single = mishear.load(model)
     for n, turn in enumerate(mishear.load(model, nbest=4).hear_many(texts).to_pylist()):
         listed = [entry["hypothesis"] for entry in turn["nbest"]]
