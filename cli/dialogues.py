@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
     from mishear.dialogue.habits import parse_habits
     from mishear.pipelines.dialogues import dialogues
     from mishear.transforms.dialogues import SimulateDialogues
-    from mishear.transforms.models import shared_simulator
+    from mishear.transforms.shared import shared_simulator
 
     if args.venues and not args.ontology:
         raise MishearError("--venues needs --ontology, to say which columns a user can ask for")

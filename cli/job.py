@@ -39,9 +39,9 @@ def job(args: argparse.Namespace) -> Iterator[None]:
 
 def _check_summary_file(args: argparse.Namespace) -> None:
     """A summary is written even when the run fails, so it may replace only an earlier summary."""
-    from mishear.transforms.files import BeamFiles, refuse_overwrite
+    from mishear.storage.files import AnyFiles, refuse_overwrite
 
-    path, files = args.summary, BeamFiles()
+    path, files = args.summary, AnyFiles()
     others = (getattr(args, name, None) for name in ("model", "output", "rejects"))
     refuse_overwrite(path, filter(None, others))
     for found, size in files.find(path)[:1]:
@@ -51,7 +51,7 @@ def _check_summary_file(args: argparse.Namespace) -> None:
 
 
 def _write_summary(args: argparse.Namespace, started: float, error: BaseException | None) -> None:
-    from mishear.transforms.files import write_file
+    from mishear.storage.files import write_file
 
     if not args.summary:
         return

@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> None:
     from mishear.recording.recorder import Recorder
     from mishear.recording.saved import SavedTakes
     from mishear.recording.script import read_script
-    from mishear.transforms.files import BeamFiles, absolute, refuse_overwrite
+    from mishear.storage.files import AnyFiles, absolute, refuse_overwrite
     from mishear.transforms.record import RecordTurns, SayActs
     from mishear.transforms.shared import Shared
 
@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> None:
     reads = [*settings.recogniser.files.values(), *filter(None, [args.model])]
     takes = args.takes or f"{'stdout' if args.output == '-' else absolute(args.output)}.takes"
     refuse_overwrite(takes, [*source.paths, args.output])
-    saved = SavedTakes(absolute(takes), BeamFiles())
+    saved = SavedTakes(absolute(takes), AnyFiles())
     with output_of(args, reads, source) as output:
         script, rejects = read_script(source.pieces, args.samples)
         if source.rejects:

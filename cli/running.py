@@ -14,10 +14,10 @@ from mishear.errors import MishearError
 from mishear.formats import Output, Paired, ReadSettings, parse_columns, plan_output
 from mishear.formats.files import create_whole, is_stream
 from mishear.pipelines import running
-from mishear.transforms.files import BeamFiles, refuse_overwrite
+from mishear.progress import Progress
+from mishear.storage.drafts import check_shard_folder, is_folder
+from mishear.storage.files import AnyFiles, refuse_overwrite
 from mishear.transforms.reading import Source
-from mishear.transforms.watch import Watch
-from mishear.transforms.writing import check_shard_folder, is_folder
 
 _COUNTS = ("read", "rejected", "written", "files")
 
@@ -64,7 +64,7 @@ def output_of(
         if not args.format:
             raise MishearError(f"{args.output} is a folder: give its shards a --format")
         check_shard_folder(args.output)
-    output = plan_output(args.output, args.format, source.pieces if source else (), BeamFiles())
+    output = plan_output(args.output, args.format, source.pieces if source else (), AnyFiles())
     if not is_stream(args.output):
         yield output
         return
@@ -77,9 +77,9 @@ def output_of(
 
 def run_pipeline(args: argparse.Namespace, title: str, graph: running.Graph, beside: str) -> Any:
     """Run a graph with progress shown. Its counts go into the run's summary."""
-    watch = Watch()
-    with announce_compiling(), show_progress(title, watch):
-        result = running.run(graph, beside, args.beam_options, watch)
+    progress = Progress()
+    with announce_compiling(), show_progress(title, progress):
+        result = running.run(graph, beside, args.beam_options, progress)
     args.counts |= {name: result[name] for name in _COUNTS if name in result}
     if result.get("rejected"):
         print(

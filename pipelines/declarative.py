@@ -8,7 +8,7 @@ import apache_beam as beam
 
 from mishear.formats import ReadSettings, plan_output
 from mishear.pipelines.composites import Learn, Simulate
-from mishear.transforms.files import BeamFiles, refuse_overwrite
+from mishear.storage.files import AnyFiles, refuse_overwrite
 from mishear.transforms.reading import ReadTurns, Source
 from mishear.transforms.stages import Simulation, Stage
 from mishear.transforms.writing import WriteTurns
@@ -51,7 +51,7 @@ def write_turns(turns: Any, path: str, format: str | None = None) -> Any:
     sources = _SOURCES.get(turns.pipeline, [])
     refuse_overwrite(path, [read for source in sources for read in source.paths])
     pieces = [piece for source in sources for piece in source.pieces]
-    return turns | WriteTurns(plan_output(path, format, pieces, BeamFiles()))
+    return turns | WriteTurns(plan_output(path, format, pieces, AnyFiles()))
 
 
 @beam.ptransform_fn

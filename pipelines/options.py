@@ -13,9 +13,6 @@ from mishear.errors import MishearError
 # Each of these names gets Beam's in-process engine. `DirectRunner` would try to download Prism.
 _LOCAL_RUNNERS = {"direct", "switchingdirect", "fnapi"}
 
-# Without it, Spark on Java 17 cannot report a failed task, and the job waits for ever.
-_SPARK_JVM_FLAG = "--add-opens=java.base/sun.security.action=ALL-UNNAMED"
-
 
 def python_options() -> dict[str, argparse.Action]:
     """Every option of Beam's Python SDK, by flag."""
@@ -29,19 +26,11 @@ def is_local(flags: Sequence[str]) -> bool:
 def beam_options(flags: Sequence[str] = ()) -> PipelineOptions:
     """A local run uses a thread for each core, and neither opens a port nor downloads anything."""
     local = is_local(flags)
-    if _runner(flags) == "spark":
-        flags = [*flags, f"--job_server_jvm_properties={_SPARK_JVM_FLAG}"]
     options = (_KeepingViews if local else PipelineOptions)(list(flags), save_main_session=False)
     if local:
         options.view_as(StandardOptions).runner = "FnApiRunner"
-        direct = options.view_as(DirectOptions)
-        if direct.direct_running_mode != "in_memory":
-            raise MishearError(
-                f"--direct_running_mode {direct.direct_running_mode} listens on every network "
-                "interface: leave it out, as a local run already uses every core"
-            )
         if not any(flag.startswith("--direct_num_workers") for flag in flags):
-            direct.direct_num_workers = _cores()
+            options.view_as(DirectOptions).direct_num_workers = _cores()
     return options
 
 

@@ -2,11 +2,10 @@
 
 import json
 import os
-import posixpath
 import re
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -16,15 +15,18 @@ from apache_beam.portability.api import beam_job_api_pb2
 
 from mishear.errors import MishearError
 from mishear.pipelines.options import beam_options, python_options
-from mishear.transforms.files import (
+from mishear.pipelines.ports import is_portable, loopback_workers, refuse_open_ports
+from mishear.progress import Progress
+from mishear.storage.files import (
+    AnyFiles,
     absolute,
-    is_remote,
+    missing_folders,
+    parent,
     read_file,
     remove_folder,
-    scratch_in,
     write_file,
 )
-from mishear.transforms.watch import Watch
+from mishear.storage.scratch import give_up, scratch_in
 
 Graph = Callable[[beam.Pipeline], beam.PCollection]
 
@@ -40,27 +42,38 @@ def run(
     graph: Graph,
     beside: str,
     options: PipelineOptions | None = None,
-    watch: Watch | None = None,
+    progress: Progress | None = None,
 ) -> Any:
     """Run a graph that gives one JSON value, and return that value.
 
     From a cluster it comes back through a file `beside` the output, which every worker can reach.
     """
-    options, watch = options or beam_options(), watch or Watch()
+    options, progress = options or beam_options(), progress or Progress()
     local = options.view_as(StandardOptions).runner == "FnApiRunner"
-    folder = tempfile.gettempdir() if local else _folder_of(beside)
-    result = posixpath.join(scratch_in(folder), "result.json")
-    watch.scratch.append(posixpath.dirname(result))
     pipeline = _pipeline(options)
-    watch.attach(pipeline)
-    new_folders = _missing_folders(beside)
-    try:
+    vars(pipeline)["mishear_progress"] = progress
+    with tempfile.TemporaryDirectory() as private, _tidying(progress, beside):
+        folder = private if local else absolute(beside) if beside.endswith("/") else parent(beside)
+        result = scratch_in(folder)
         _ = graph(pipeline) | "Report" >> beam.Map(_report, result)
-        _finish(pipeline, local)
-        return json.loads(read_file(result))
+        with loopback_workers(pipeline):
+            _finish(pipeline, local)
+        try:
+            return json.loads(read_file(result))
+        finally:
+            AnyFiles().delete(result)
+
+
+@contextmanager
+def _tidying(progress: Progress, output: str) -> Iterator[None]:
+    """Stop whatever still runs, and remove unfinished output."""
+    new_folders = missing_folders(output)
+    try:
+        yield
     finally:
-        watch.stop()
-        for scratch in watch.scratch:
+        progress.stopped = progress.stopped or "the run was stopped"
+        for scratch in progress.scratch:
+            give_up(scratch)
             with suppress(OSError):  # Storage that is down must not hide why the run failed.
                 remove_folder(scratch)
         for path in new_folders:
@@ -73,7 +86,8 @@ def _pipeline(options: PipelineOptions) -> beam.Pipeline:
         pipeline = beam.Pipeline(options=options)
     except ValueError as error:
         raise MishearError(str(error)) from error
-    if hasattr(pipeline.runner, "create_job_service"):
+    refuse_open_ports(pipeline)
+    if is_portable(pipeline):
         _check_flags_before_submitting(pipeline.runner, list(options._flags or ()))
     return pipeline
 
@@ -128,20 +142,3 @@ def _worker_error(error: Exception) -> tuple[str, str]:
 
 def _report(result: Any, path: str) -> None:
     write_file(path, json.dumps(result).encode())
-
-
-def _folder_of(output: str) -> str:
-    return absolute(output) if output.endswith("/") else _parent(output)
-
-
-def _parent(path: str) -> str:
-    return posixpath.dirname(absolute(path))
-
-
-def _missing_folders(output: str) -> list[str]:
-    """The local folders that writing an output may create, deepest first."""
-    missing, path = [], absolute(output)
-    while not is_remote(path) and not os.path.lexists(path):
-        missing.append(path)
-        path = _parent(path)
-    return missing

@@ -1,14 +1,15 @@
 """The elements of every pipeline are batches of rows: Beam's cost per element is too high."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
 
-from mishear.transforms.watch import Watch, watch_of
+from mishear.progress import Progress, progress_of
 
 
 @dataclass(frozen=True)
@@ -61,93 +62,88 @@ def _unpack_batch(order: int, packed: bytes, origins: Any) -> Batch:
     return Batch(order, unpack(packed), origins)
 
 
+@dataclass
+class RunJobs(beam.PTransform):
+    """Deal small descriptions of work among the workers. Only these are shuffled, never rows.
+
+    Gives what `work(order, job)` yields: `batches`, and any other `outputs` by their tags.
+    """
+
+    jobs: Sequence[Any]
+    work: Callable[[int, Any], Iterable[Any]]
+    outputs: tuple[str, ...] = ()
+
+    def expand(self, begin: beam.pvalue.PBegin) -> Any:
+        progress = progress_of(begin.pipeline)
+        progress.add(jobs=len(self.jobs))
+        jobs = begin | "Deal" >> beam.Create([pickle.dumps(job) for job in enumerate(self.jobs)])
+        work = beam.FlatMap(_work, self.work, progress).with_outputs(*self.outputs, main="batches")
+        done = jobs | "Work" >> work
+        done.batches.element_type = Batch
+        return done
+
+
+@dataclass
 class MakeBatches(beam.PTransform):
-    """Spread small descriptions of work over the workers; `make(job)` gives each one's table."""
+    """`make(job)` gives each job's table."""
 
-    def __init__(self, jobs: Iterable[Any], make: Callable[[Any], pa.Table]) -> None:
-        super().__init__()
-        self.jobs, self.make = list(jobs), make
-
-    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        watch = watch_of(begin.pipeline)
-        jobs = begin | "Spread" >> Spread(self.jobs)
-        return jobs | "Make" >> beam.FlatMap(_make, self.make, watch).with_output_types(Batch)
-
-
-class Spread(beam.PTransform):
-    """Numbered jobs, dealt out among the workers. Only these are shuffled, never rows."""
-
-    def __init__(self, jobs: list[Any]) -> None:
-        super().__init__()
-        self.jobs = jobs
+    jobs: Iterable[Any]
+    make: Callable[[Any], pa.Table]
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        watch_of(begin.pipeline).expect(len(self.jobs))
-        pickled = [pickle.dumps(numbered) for numbered in enumerate(self.jobs)]
-        return begin | beam.Create(pickled) | "Unpickle" >> beam.Map(_unpickle)
+        return (begin | RunJobs(list(self.jobs), partial(_make, self.make))).batches
 
 
+@dataclass
 class MapBatches(beam.PTransform):
     """Apply `change(table) -> table` to each batch."""
 
-    def __init__(self, change: Callable[[pa.Table], pa.Table]) -> None:
-        super().__init__()
-        self.change = change
+    change: Callable[[pa.Table], pa.Table]
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        watch = watch_of(batches.pipeline)
-        return batches | "Map" >> beam.Map(_change, self.change, watch).with_output_types(Batch)
+        return batches | "Map" >> beam.Map(_change, self.change).with_output_types(Batch)
 
 
+@dataclass
 class SplitBatches(beam.PTransform):
     """Cut batches to at most `rows` rows, ahead of a stage that multiplies them."""
 
-    def __init__(self, rows: int) -> None:
-        super().__init__()
-        self.rows = max(rows, 1)
+    rows: int
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | "Split" >> beam.FlatMap(_split, self.rows).with_output_types(Batch)
+        return batches | "Split" >> beam.FlatMap(_split, max(self.rows, 1)).with_output_types(Batch)
 
 
 class DealBatches(beam.PTransform):
     """Shuffle batches among the workers. A local run holds them all, so they must be few."""
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        watch = watch_of(batches.pipeline)
+        progress = progress_of(batches.pipeline)
         return (
             batches
-            | "Expect" >> beam.Map(_expect, watch)
+            | "Expect" >> beam.Map(_expect, progress)
             | "Shuffle" >> beam.Reshuffle()
-            | "Take" >> beam.FlatMap(_take, watch).with_output_types(Batch)
+            | "Take" >> beam.FlatMap(lambda b: progress.follow([b])).with_output_types(Batch)
         )
 
 
-def _expect(batch: Batch, watch: Watch) -> Batch:
-    watch.expect(1)
+def _work(pickled: bytes, work: Any, progress: Progress) -> Iterator[Any]:
+    for result in progress.follow(work(*pickle.loads(pickled))):
+        yield result
+        progress.add(rows=len(result.turns) if isinstance(result, Batch) else 0)
+
+
+def _make(make: Any, order: int, job: Any) -> Iterator[Batch]:
+    yield Batch(order, make(job))
+
+
+def _expect(batch: Batch, progress: Progress) -> Batch:
+    progress.add(jobs=1)
     return batch
 
 
-def _take(batch: Batch, watch: Watch) -> Iterator[Batch]:
-    yield batch
-    watch.advance(0)
-
-
-def _unpickle(pickled: bytes) -> Any:
-    return pickle.loads(pickled)
-
-
-def _make(numbered: Any, make: Any, watch: Watch) -> Iterator[Batch]:
-    order, job = numbered
-    with watch.working():
-        turns = make(job)
-    yield Batch(order, turns)
-    watch.advance(len(turns))
-
-
-def _change(batch: Batch, change: Any, watch: Watch) -> Batch:
-    with watch.working():
-        return replace(batch, turns=change(batch.turns))
+def _change(batch: Batch, change: Any) -> Batch:
+    return replace(batch, turns=change(batch.turns))
 
 
 def _split(batch: Batch, rows: int) -> Iterator[Batch]:

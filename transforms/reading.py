@@ -1,17 +1,15 @@
 """Read corpus files as batches, each worker taking its own ranges of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import count
+from dataclasses import dataclass, replace
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
 from mishear.formats import Paired, Piece, ReadSettings, plan, plan_output, read_piece
-from mishear.transforms.batches import Batch, Spread, place_within
-from mishear.transforms.files import BeamFiles, refuse_overwrite
-from mishear.transforms.watch import Watch, watch_of
+from mishear.storage.files import AnyFiles, refuse_overwrite
+from mishear.transforms.batches import Batch, RunJobs, place_within
 from mishear.transforms.writing import WriteTurns
 
 
@@ -24,7 +22,7 @@ class Source:
         settings: ReadSettings,
         rejects: str | None = None,
     ) -> None:
-        files = BeamFiles()
+        files = AnyFiles()
         self.pieces = plan(paths, replace(settings, files=files, keep_rejects=bool(rejects)))
         self.paths = sorted({piece.path for piece in self.pieces})
         self.paths += [str(path.hyp) for path in paths if isinstance(path, Paired)]
@@ -34,49 +32,34 @@ class Source:
             self.rejects = plan_output(rejects, files=files)
 
 
+@dataclass
 class ReadTurns(beam.PTransform):
     """Gives the batches, and one dict that counts the rows `read` and, of those, `rejected`."""
 
-    def __init__(self, source: Source) -> None:
-        super().__init__()
-        self.source = source
+    source: Source
 
     def expand(self, begin: beam.pvalue.PBegin) -> Any:
-        reader = _ReadPiece(watch_of(begin.pipeline))
-        pieces = begin | "Split files" >> Spread(self.source.pieces)
-        read = pieces | "Read" >> beam.ParDo(reader).with_outputs("rejects", "rows", main="turns")
-        read.turns.element_type = read.rejects.element_type = Batch
+        read = begin | "Read" >> RunJobs(self.source.pieces, _read, ("rejects", "rows"))
+        read.rejects.element_type = Batch
         awaited = [beam.pvalue.AsList(read.rows)]
         if self.source.rejects:
             written = read.rejects | "Set aside" >> WriteTurns(self.source.rejects, counter=None)
             awaited.append(beam.pvalue.AsList(written))
         counts = begin | "Once" >> beam.Impulse() | "Count" >> beam.Map(_add_up, *awaited)
-        return read.turns, counts
+        return read.batches, counts
 
 
-class _ReadPiece(beam.DoFn):
-    def __init__(self, watch: Watch) -> None:
-        self.watch = watch
-
-    def process(self, numbered: Any) -> Iterator[Any]:
-        piece: Piece = numbered[1]
-        batches = iter(read_piece(piece))
-        good = bad = 0
-        for number in count():
-            with self.watch.working():
-                found = next(batches, None)
-            if found is None:
-                break
-            turns, rejects = found
-            good, bad = good + len(turns), bad + len(rejects)
-            order = place_within(piece.index, number)
-            if len(rejects) or not order:  # The first one replaces an earlier run's rejects.
-                yield beam.TaggedOutput("rejects", Batch(order, rejects))
-            yield Batch(order, turns)
-        Metrics.counter("mishear", "rows_read").inc(good + bad)
-        Metrics.counter("mishear", "rows_rejected").inc(bad)
-        self.watch.advance(good + bad)
-        yield beam.TaggedOutput("rows", (good, bad))
+def _read(_: int, piece: Piece) -> Iterator[Any]:
+    good = bad = 0
+    for number, (turns, rejects) in enumerate(read_piece(piece)):
+        good, bad = good + len(turns), bad + len(rejects)
+        order = place_within(piece.index, number)
+        if len(rejects) or not order:  # The first one replaces an earlier run's rejects.
+            yield beam.TaggedOutput("rejects", Batch(order, rejects))
+        yield Batch(order, turns)
+    Metrics.counter("mishear", "rows_read").inc(good + bad)
+    Metrics.counter("mishear", "rows_rejected").inc(bad)
+    yield beam.TaggedOutput("rows", (good, bad))
 
 
 def _add_up(_: Any, rows: Any, *awaited: Any) -> dict[str, int]:

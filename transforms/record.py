@@ -12,11 +12,10 @@ from mishear.formats.schemas import common_schema, conform
 from mishear.recording.recorder import Recorder
 from mishear.recording.script import has_unsaid, load_utterances, say_acts
 from mishear.semantics.utterances.speaking import UtteranceModel
+from mishear.storage.models import read_model
 from mishear.text.align import word_errors
 from mishear.transforms.batches import Batch, MakeBatches, MapBatches, pack, unpack
-from mishear.transforms.models import read_model
 from mishear.transforms.shared import Shared
-from mishear.transforms.watch import Watch, watch_of
 
 TURNS_IN_BATCH = 8
 BATCHES_JOINED = 2000
@@ -58,7 +57,7 @@ class RecordTurns(beam.PTransform):
     recorder: Shared[Recorder]
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | MapBatches(partial(_record, self.recorder, watch_of(batches.pipeline)))
+        return batches | MapBatches(partial(_record, self.recorder))
 
 
 class JoinBatches(beam.PTransform):
@@ -81,12 +80,8 @@ def _load_utterances(model: str | None) -> UtteranceModel:
     return load_utterances(read_model(model) if model else None)
 
 
-def _record(recorder: Shared[Recorder], watch: Watch, turns: pa.Table) -> pa.Table:
-    recorded = []
-    for row in range(len(turns)):
-        with watch.working():  # A run that is being stopped need wait for only one turn.
-            recorded.append(recorder.get().record(turns.slice(row, 1)))
-    return pa.concat_tables(recorded).combine_chunks()
+def _record(recorder: Shared[Recorder], turns: pa.Table) -> pa.Table:
+    return recorder.get().record(turns)
 
 
 def _join(order: int, batches: Any) -> Batch:

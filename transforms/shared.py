@@ -1,11 +1,16 @@
 """Things too costly to make for each batch, and unfit to pickle: made once in each process."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from apache_beam.utils import shared
+
+from mishear import Simulator, load
+from mishear.storage.files import absolute
+from mishear.storage.models import read_model
 
 T = TypeVar("T")
 
@@ -32,3 +37,12 @@ class Shared(Generic[T]):
         if self._made is None:
             self._made = self._handle.acquire(lambda: _Made(self._make()))
         return self._made.value
+
+
+def shared_simulator(model: str | os.PathLike[str], **settings: Any) -> Shared[Simulator]:
+    """`mishear.load(model, **settings)`, once in each worker process."""
+    return Shared(_load, absolute(model), **settings)
+
+
+def _load(folder: str, **settings: Any) -> Simulator:
+    return load(read_model(folder), **settings)

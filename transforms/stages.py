@@ -14,8 +14,8 @@ from mishear.simulation import fragment_stages, stages
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import repeat_turns
 from mishear.transforms.batches import Batch, MapBatches, SplitBatches
-from mishear.transforms.models import shared_simulator
 from mishear.transforms.rows import ToBatches, ToRows
+from mishear.transforms.shared import shared_simulator
 
 HYPOTHESES_IN_BATCH = 100_000
 _MAY_BEGIN = (*stages.BEFORE_CHANNEL, stages.mishear_words, fragment_stages.draw_fragments)

@@ -8,7 +8,7 @@ import pytest
 
 from mishear.cli import progress
 from mishear.cli.main import COMMANDS, parse
-from mishear.transforms.watch import Watch
+from mishear.progress import Progress
 
 HEAVY = {"apache_beam", "numba", "numpy", "pandas", "polars", "pyarrow"}
 
@@ -67,6 +67,10 @@ def test_beam_options_may_stand_anywhere():
         (["--direct_num_workers", "two"], 1, "invalid int value"),
         (["--runner", "FlonkRunner"], 1, "FlonkRunner"),
         (["--direct_running_mode", "multi_processing"], 1, "every network interface"),
+        (["--runner", "FlinkRunner"], 1, "--job_endpoint HOST:8099"),
+        (["--runner", "SparkRunner"], 1, "--job_endpoint HOST:8099"),
+        (["--runner", "PrismRunner"], 1, "every network interface"),
+        (["--runner", "PortableRunner", "--job_endpoint", "embed"], 1, "every network interface"),
         (["--wer", "20"], 1, "from 0 to 1"),
     ],
 )
@@ -93,10 +97,9 @@ def test_a_local_run_is_quiet_and_uses_no_network(mishear, model, logs, monkeypa
 
 def test_a_long_run_reports_progress(capsys, monkeypatch):
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.01)
-    watch = Watch()
-    watch.jobs = 4
-    watch.advance(1200)
-    with progress.show_progress("Simulating", watch):
+    run = Progress()
+    run.add(jobs=4, jobs_done=1, rows=1200)
+    with progress.show_progress("Simulating", run):
         while not (shown := capsys.readouterr().err):
             time.sleep(0.01)
     assert shown.startswith("Simulating: 1,200 rows, 25%")

@@ -13,6 +13,7 @@ from apache_beam.options.pipeline_options import DirectOptions
 from mishear.formats import plan_output
 from mishear.pipelines.options import beam_options
 from mishear.pipelines.running import run
+from mishear.storage import drafts
 from mishear.transforms import writing
 from mishear.transforms.batches import MakeBatches
 
@@ -22,7 +23,7 @@ def test_shards_are_in_order_and_a_rerun_leaves_no_stale_ones(
 ):
     command = ["simulate", model, logs, "-o", "out/", "--format", "parquet"]
     with monkeypatch.context() as patch:
-        patch.setattr(writing, "ROWS_IN_SHARD", 100)
+        patch.setattr(drafts, "ROWS_IN_SHARD", 100)
         mishear(*command)
     success = json.loads((here / "out/_SUCCESS").read_text())
     assert len(success["files"]) > 2
@@ -63,7 +64,7 @@ def test_a_failed_run_leaves_everything_as_it_was(
         raise failure
 
     (here / "old.jsonl").write_text("earlier")
-    monkeypatch.setattr(writing, "join_parts", fail)
+    monkeypatch.setattr(drafts, "join_parts", fail)
     assert message in mishear("simulate", model, logs, "-o", *output, expect=code)
     assert contents(here) == {"old.jsonl": b"earlier"}
 

@@ -1,0 +1,1 @@
+"""Files, models and outputs, on local disks or in object stores."""
