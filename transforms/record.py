@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -14,6 +13,7 @@ from mishear.recording.script import has_unsaid, load_utterances, say_acts
 from mishear.semantics.utterances.speaking import UtteranceModel
 from mishear.storage.models import read_model
 from mishear.text.align import word_errors
+from mishear.text.pairs import spoken_pairs
 from mishear.transforms.batches import Batch, MakeBatches, MapBatches, pack, unpack
 from mishear.transforms.shared import Shared
 
@@ -57,7 +57,8 @@ class RecordTurns(beam.PTransform):
     recorder: Shared[Recorder]
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | MapBatches(partial(_record, self.recorder))
+        recorder = self.recorder
+        return batches | MapBatches(lambda turns: recorder.get().record(turns))
 
 
 class JoinBatches(beam.PTransform):
@@ -80,10 +81,6 @@ def _load_utterances(model: str | None) -> UtteranceModel:
     return load_utterances(read_model(model) if model else None)
 
 
-def _record(recorder: Shared[Recorder], turns: pa.Table) -> pa.Table:
-    return recorder.get().record(turns)
-
-
 def _join(order: int, batches: Any) -> Batch:
     tables = [batch.turns for batch in sorted(batches, key=lambda batch: batch.order)]
     schema = common_schema(table.schema for table in tables)
@@ -91,7 +88,7 @@ def _join(order: int, batches: Any) -> Batch:
 
 
 def _count(batch: Batch) -> Iterator[Any]:
-    errors, words = word_errors(batch.turns["reference"], batch.turns["hypothesis"])
+    errors, words = word_errors(*spoken_pairs(batch.turns["reference"], batch.turns["hypothesis"]))
     counts = zip(errors.tolist(), words.tolist(), strict=True)
     yield from zip(batch.turns["condition"].to_pylist(), counts, strict=True)
 

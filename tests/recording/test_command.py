@@ -28,10 +28,14 @@ def ears(monkeypatch):
         ears.heard.append(f"{len(audio)} samples summing to {audio.sum()}")
         return [(ears.heard[-1], 0.75), ("something else", 0.25)]
 
-    ears = SimpleNamespace(hear=hear, heard=[], patience=None, plain=lambda audio: "hello")
+    def hum(_, text):
+        ears.said.append(text)
+        return np.sin(np.arange(99 * len(text))), 8000
+
+    ears = SimpleNamespace(hear=hear, said=[], heard=[], patience=None, plain=lambda _: "hello")
     monkeypatch.setitem(sys.modules, "ears", ears)
-    monkeypatch.setattr(voices, "load_voice", lambda voice: None)
-    monkeypatch.setattr(voices, "speak", lambda _, text: (np.sin(np.arange(99 * len(text))), 8000))
+    monkeypatch.setattr(voices, "language_of", lambda voice: voice[:2])
+    monkeypatch.setattr(voices, "speak", hum)
     return ears
 
 
@@ -45,6 +49,31 @@ def test_rows_keep_their_order_and_columns(record):
     for turn in turns:
         assert "samples summing" in turn["hypothesis"]
         assert turn["nbest"][0] == {"hypothesis": turn["hypothesis"], "confidence": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("voice", "text", "said"),
+    [
+        ("en", "Send $15 to Flat 2A.", "Send fifteen dollars to Flat two eigh."),
+        ("en", "I am up at 7:15 am", "I am up at seven fifteen eigh em"),
+        ("en", "A man called D I A Z", "A man called D I eigh Z"),
+        ("es", "Son 15 a la vez", "Son quince a la vez"),
+    ],
+)
+def test_a_voice_says_the_spoken_form_in_its_own_language(record, ears, voice, text, said):
+    assert record([text], *OWN, "--voice", voice)[0]["reference"] == text
+    assert ears.said == [said]
+
+
+def test_entities_move_to_the_hypothesis_and_turns_are_marked_synthetic(record):
+    rows = [{"reference": "well hello", "entities": [{"start": 5, "end": 10, "entity": "word"}]}]
+    rows += [{"reference": "yes", "entities": []}] * 9
+    turns = record(map(json.dumps, rows), "--recogniser", "ears:plain", file="in.jsonl")
+    assert [(it["start"], it["end"], it["status"]) for it in turns[0]["entities"]] == [
+        (0, 5, "kept")
+    ]
+    assert turns[0]["reference_entities"] == rows[0]["entities"]
+    assert all(turn["synthetic"] is True for turn in turns)
 
 
 def test_an_interrupted_run_neither_redoes_nor_loses_work(record, ears):

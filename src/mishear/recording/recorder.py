@@ -5,12 +5,14 @@ import threading
 import numpy as np
 import pyarrow as pa
 
+from mishear.labels import carry_labels
 from mishear.recording import line, voices
 from mishear.recording.failures import failing_as
 from mishear.recording.recognisers import Entry, fingerprint, load_recogniser, read_answer
 from mishear.recording.saved import SavedTakes
 from mishear.recording.settings import RecordSettings
 from mishear.recording.takes import Take, digest, plan_take
+from mishear.recording.wording import words_to_say
 
 _ENTRY = pa.struct({"hypothesis": pa.large_string(), "confidence": pa.float64()})
 
@@ -23,15 +25,16 @@ class Recorder:
         self._fingerprint = fingerprint(settings.recogniser)
         self._recognise = load_recogniser(settings.recogniser)
         self._recognising = threading.Lock()
-        for voice in settings.voices:
-            voices.load_voice(voice)
+        self._languages = {voice: voices.language_of(voice) for voice in settings.voices}
 
     def record(self, turns: pa.Table) -> pa.Table:
         """Turns with `id` and `reference` gain a speaker, a condition and what was heard."""
         fields = [n for n in ("id", "sample", "dialogue", "reference") if n in turns.column_names]
         takes, lists = [], []
         for row in turns.select(fields).to_pylist():
-            takes.append(plan_take(row, self._settings))
+            take = plan_take(row, self._settings)
+            spoken = words_to_say(take.text, self._languages[take.voice], take.seed)
+            takes.append(take._replace(text=spoken))
             lists.append(self._hear_once(takes[-1], row["id"]))
         nbest = pa.array(lists, pa.large_list(_ENTRY))
         best = pa.array([entries[0] for entries in lists], _ENTRY)
@@ -41,9 +44,10 @@ class Recorder:
             "hypothesis": best.field("hypothesis"),
             "confidence": best.field("confidence"),
             "nbest": nbest,
+            "synthetic": pa.repeat(True, len(turns)),  # No caller spoke, so learning hides nothing.
         }
         kept = {name: turns[name] for name in turns.column_names if name not in added}
-        return pa.table(kept | added)
+        return carry_labels(pa.table(kept | added))
 
     def _hear_once(self, take: Take, name: str) -> list[Entry]:
         key = digest(self._fingerprint, take)

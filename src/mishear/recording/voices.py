@@ -39,6 +39,10 @@ def load_voice(voice: str) -> PiperVoice:
         return PiperVoice(onnxruntime.InferenceSession(network, options), settings)
 
 
+def language_of(voice: str) -> str:
+    return load_voice(voice).config.espeak_voice
+
+
 def name_of(voice: str) -> str:
     return _on_disk(Path(voice))[0].stem if Path(voice).exists() else voice
 

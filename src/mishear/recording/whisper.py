@@ -13,7 +13,6 @@ with needs_extra("whisper"):
     import torch
     import transformers
 
-BEAMS = 5
 WINDOW = 30  # seconds
 # Faster than anyone speaks. It stops Whisper when noise sets it repeating itself. Tokens would
 # not do: one is a word of English, and a third of a Georgian letter.
@@ -21,7 +20,8 @@ CHARACTERS_A_SECOND = 35
 
 
 class Whisper:
-    def __init__(self, model: str, language: str):
+    def __init__(self, model: str, language: str, beams: int = 5):
+        self._beams = beams
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         with failing_as(f"cannot load the Whisper model {model}"):
@@ -47,13 +47,13 @@ class Whisper:
             most = CHARACTERS_A_SECOND * (seconds + 1)
             return torch.tensor([len(text) > most for text in self._texts(tokens)])
 
-        # Whisper's own `generate` returns the best beam BEAMS times.
+        # Whisper's own `generate` returns the best beam every time.
         beams = transformers.GenerationMixin.generate(
             self._model,
             features.to(self._model.dtype),
             decoder_input_ids=torch.tensor([self._prompt]),
-            num_beams=BEAMS,
-            num_return_sequences=BEAMS,
+            num_beams=self._beams,
+            num_return_sequences=self._beams,
             max_length=room,
             stopping_criteria=transformers.StoppingCriteriaList([too_long]),
             return_dict_in_generate=True,
