@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from mishear.compiled.alias import build_alias_tables, draw_by_key, mass_of
 from mishear.compiled.cache import digest
 from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix, uniform
-from mishear.compiled.urns import build_urns, draw_by_key, worth_of
 
 
 class Inner(NamedTuple):
@@ -40,6 +40,24 @@ def test_a_pinned_tuple_reads_as_the_tuple_does():
     assert total(pin(outer)) == total(outer) == (5 - 7 + 1) * 0.5
 
 
+class Kinds(NamedTuple):
+    single: np.float32
+    small: np.int8
+    pair: tuple
+    column: np.ndarray
+
+
+@kernel
+def read_kinds(kinds):
+    return kinds.single, kinds.small, kinds.pair[0], kinds.pair[1][0], kinds.column[-1]
+
+
+def test_pinned_numbers_keep_their_type_and_arrays_their_strides():
+    column = np.arange(6.0).reshape(3, 2)[:, 0]
+    kinds = Kinds(np.float32(0.25), np.int8(-3), (7, np.ones(1, np.uint8)), column)
+    assert read_kinds(pin(kinds)) == (0.25, -3, 7, 1, 4.0)
+
+
 def test_random_numbers_are_uniform_unrelated_and_the_same_when_compiled():
     keys, drawn = np.arange(-10_000, 10_000), np.empty(20_000)
     draw_all(keys, 3, drawn)
@@ -60,14 +78,16 @@ def test_an_index_agrees_with_a_dict(keys):
 
 
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=8))
-def test_an_urn_gives_each_item_its_share(weights):
+def test_an_alias_table_gives_each_item_its_share(weights):
     size = len(weights)
-    urns = build_urns([9] + [5] * size, [99, *range(size)], [1, *weights], [0.75] + [2] * size)
+    tables = build_alias_tables(
+        [9] + [5] * size, [99, *range(size)], [1, *weights], [0.75] + [2] * size
+    )
     draws = 4 * size * sum(weights)
-    drawn = [draw_by_key(urns, 5, (at + 0.5) / draws) for at in range(draws)]
+    drawn = [draw_by_key(tables, 5, (at + 0.5) / draws) for at in range(draws)]
     assert np.bincount(drawn).tolist() == [4 * size * weight for weight in weights]
-    assert (draw_by_key(urns, 9, 0.999), draw_by_key(urns, 1, 0.5)) == (99, -1)
-    assert [worth_of(urn) for urn in find_many(urns.handles, [9, 5, 1])] == [0.75, 2, 0]
+    assert (draw_by_key(tables, 9, 0.999), draw_by_key(tables, 1, 0.5)) == (99, -1)
+    assert [mass_of(handle) for handle in find_many(tables.handles, [9, 5, 1])] == [0.75, 2, 0]
 
 
 STEP = 1

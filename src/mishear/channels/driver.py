@@ -41,7 +41,7 @@ _ATTEMPTS = 12  # For each entry of an n-best list.
 _VARIANT_ODDS = 1000.0
 
 
-class Turn(NamedTuple):
+class Utterance(NamedTuple):
     said: Said
     signature: np.int64
     key: int
@@ -137,14 +137,14 @@ def hear_rows(draw: Compiled, tables: Any, job: Job, odds: float, first: int) ->
 
 
 @inline
-def _read_turn(speller: Speller, batch: Batch, row: int, scratch: Scratch) -> Turn:
+def _read_turn(speller: Speller, batch: Batch, row: int, scratch: Scratch) -> Utterance:
     data, start, stop = batch.texts.data, batch.texts.offsets[row], batch.texts.offsets[row + 1]
     size = split_words(speller.letters, data, start, stop, scratch.words, 0)
     signature = np.uint64(0)
     for place in range(size):
         scratch.rows[place] = find(speller.rows, scratch.words.ids[place])
         signature += np.uint64(mix(scratch.words.ids[place], place))
-    return Turn(
+    return Utterance(
         Said(data, start, stop, scratch.words, scratch.rows, size),
         np.int64(signature),
         mix(batch.keys[row], signature),  # So that texts which share an id do not share their luck.
@@ -159,7 +159,7 @@ def _read_turn(speller: Speller, batch: Batch, row: int, scratch: Scratch) -> Tu
 
 @subroutine
 def _choose_variant(
-    job: Job, turn: Turn, listed: int, attempt: int, key: int
+    job: Job, turn: Utterance, listed: int, attempt: int, key: int
 ) -> tuple[int, int, int, float]:
     """An entry to vary, the positions to hear again, and at what odds.
 
@@ -223,7 +223,7 @@ def _is_new(
 @inline
 def _write_list(
     speller: Speller,
-    turn: Turn,
+    turn: Utterance,
     hearing: Hearing,
     entries: np.ndarray,
     listed: int,

@@ -1,10 +1,15 @@
 """Hand a kernel a whole NamedTuple of arrays as one pointer.
 
 numba unpacks a tuple at every call from Python, and copies it into every call between compiled
-functions. With dozens of arrays, that is most of a single call's time and of compilation.
+functions. With dozens of arrays, that is most of a single call's time and of compilation. Its own
+remedy, a structref, needs the reference counting that kernels do without.
+
+So the tuple is described once, in 64-bit cells: one for a number, and for an array its address,
+size, shape and strides. An extension type reads a field from those cells.
 """
 
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,11 +20,11 @@ from numba.core.typing.templates import AttributeTemplate
 
 Fields = TypeVar("Fields", bound=tuple)
 
-_WORD = ir.IntType(64)
+_CELL = ir.IntType(64)
 
 
 def pin(fields: Fields) -> Fields:
-    """A stand-in whose fields a kernel reads by name. They are arrays, numbers or NamedTuples."""
+    """A stand-in whose fields a kernel reads by name. They are arrays, numbers or tuples."""
     return cast(Fields, _Pinned(fields))
 
 
@@ -27,27 +32,31 @@ class _Pinned:
     def __init__(self, fields: Any) -> None:
         vars(self).update(fields._asdict())
         self._fields = fields
-        self._memory = np.array(_words(fields), np.int64)
-        self._address = self._memory.ctypes.data
+        self._cells = np.array(_describe(fields), np.int64)
+        self._address = self._cells.ctypes.data
 
     @cached_property
     def _numba_type_(self) -> types.Type:
         return _PinnedType(numba.typeof(self._fields))
 
 
-def _words(value: Any) -> list[int]:
-    """Laid out as numba holds the value, in 64-bit words."""
+def _describe(value: Any) -> list[int]:
     if isinstance(value, tuple):
-        return [word for field in value for word in _words(field)]
+        return [cell for field in value for cell in _describe(field)]
     if isinstance(value, np.ndarray):
-        return [0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides]
-    return [int(np.float64(value).view(np.int64) if isinstance(value, float) else value)]
+        return [value.ctypes.data, value.size, *value.shape, *value.strides]
+    return [np.frombuffer(np.array(value).tobytes().ljust(8, b"\0"), np.int64).item()]
 
 
-def _size(kind: Any) -> int:
+def _count_cells(kind: Any) -> int:
     if isinstance(kind, types.BaseTuple):
-        return sum(map(_size, kind))
-    return 5 + 2 * kind.ndim if isinstance(kind, types.Array) else 1
+        return sum(map(_count_cells, kind))
+    return 2 + 2 * kind.ndim if isinstance(kind, types.Array) else 1
+
+
+def _starts(fields: Any, first: int = 0) -> list[int]:
+    """The cell at which each field of a tuple starts."""
+    return list(accumulate(map(_count_cells, fields), initial=first))[:-1]
 
 
 class _PinnedType(types.Type):
@@ -64,22 +73,22 @@ class _PinnedType(types.Type):
         return "Pinned", (self.fields,)
 
     def field(self, name: str) -> tuple[Any, int]:
-        """Its type, and the word at which it starts."""
+        """Its type, and the cell at which it starts."""
         at = self.fields.fields.index(name)
-        kind, start = self.fields[at], sum(map(_size, self.fields.types[:at]))
+        kind, start = self.fields[at], _starts(self.fields)[at]
         return _PinnedType(kind) if isinstance(kind, types.BaseNamedTuple) else kind, start
 
 
 @extending.register_model(_PinnedType)
 class _Pointer(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _WORD.as_pointer())
+        super().__init__(manager, kind, _CELL.as_pointer())
 
 
 @extending.unbox(_PinnedType)
 def _unbox(kind: Any, pinned: Any, c: Any) -> Any:
     address = c.pyapi.object_getattr_string(pinned, "_address")
-    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _WORD.as_pointer())
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _CELL.as_pointer())
     c.pyapi.decref(address)
     return extending.NativeValue(pointer)
 
@@ -93,12 +102,34 @@ class _FieldTypes(AttributeTemplate):
 
 
 @extending.lower_getattr_generic(_PinnedType)
-def _read_field(context: Any, builder: Any, pinned: _PinnedType, words: Any, name: str) -> Any:
-    kind, start = pinned.field(name)
-    pointer = builder.gep(words, [_WORD(start)])
+def _read_field(context: Any, builder: Any, pinned: _PinnedType, cells: Any, name: str) -> Any:
+    return _read(context, builder, cells, *pinned.field(name))
+
+
+def _read(context: Any, builder: Any, cells: Any, kind: Any, start: int) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        items = zip(kind, _starts(kind, start), strict=True)
+        return context.make_tuple(
+            builder, kind, [_read(context, builder, cells, *i) for i in items]
+        )
+    pointer, model = builder.gep(cells, [_CELL(start)]), context.data_model_manager[kind]
     if isinstance(kind, _PinnedType):
         return pointer
-    model = context.data_model_manager[kind]
-    stored = builder.load(builder.bitcast(pointer, model.get_data_type().as_pointer()))
-    stored.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return stored if isinstance(kind, types.Array) else model.from_data(builder, stored)
+    if not isinstance(kind, types.Array):
+        return model.from_data(builder, _load(builder, pointer, model.get_data_type()))
+
+    members = ("data", "nitems", "shape", "strides")
+    layout = [context.get_value_type(model.get_type(member)) for member in members]
+    described = _load(builder, pointer, ir.LiteralStructType(layout))
+    itemsize = _CELL(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    array = model.set(builder, context.get_constant_null(kind), itemsize, "itemsize")
+    for at, member in enumerate(members):
+        array = model.set(builder, array, builder.extract_value(described, at), member)
+    return array
+
+
+def _load(builder: Any, pointer: Any, layout: Any) -> Any:
+    """Cells never change, which lets the compiler take their loads out of loops."""
+    value = builder.load(builder.bitcast(pointer, layout.as_pointer()))
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value

@@ -33,7 +33,7 @@ from mishear.channels.contextual.whole_turns import (
     recall_whole,
     sentence_key,
 )
-from mishear.channels.driver import Job, Turn, emit, hear_rows, most_words
+from mishear.channels.driver import Job, Utterance, emit, hear_rows, most_words
 from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import expect
 from mishear.compiled.random import mix, uniform
@@ -56,7 +56,7 @@ class Tables(NamedTuple):
 @inline
 def draw(
     tables: Tables,
-    turn: Turn,
+    turn: Utterance,
     start: int,
     stop: int,
     key: int,
@@ -128,7 +128,7 @@ def draw(
 
 
 @inline
-def _fetch(tables: Tables, turn: Turn, place: int) -> None:
+def _fetch(tables: Tables, turn: Utterance, place: int) -> None:
     """Ask early for what this step will look up if all before it is heard right."""
     said = turn.said
     features = word_features(said, place, History(KINDS, 0, 0, 0, 0), 0, turn.signature)
@@ -146,7 +146,7 @@ def _profile(tables: Tables, said: Said, place: int) -> int:
 def _weigh_step(
     factors: Factors,
     total: int,
-    turn: Turn,
+    turn: Utterance,
     place: int,
     history: History,
     before: int,

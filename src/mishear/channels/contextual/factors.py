@@ -11,11 +11,11 @@ import polars as pl
 from mishear.channels.batch import CONTEXT, DIALOGUE
 from mishear.channels.contextual.features import SHAPE_FEATURES, SHAPE_ROWS, combine
 from mishear.channels.contextual.steps import KIND_NAMES, KINDS
-from mishear.channels.driver import Turn
+from mishear.channels.driver import Utterance
+from mishear.compiled.alias import AliasTables, build_alias_tables, draw_by_key
 from mishear.compiled.jit import inline
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.random import mix, uniform
-from mishear.compiled.urns import Urns, build_urns, draw_by_key
 from mishear.model.folder import Model
 
 _BITS, _STEPS_PER_NAT = 12, 32
@@ -32,7 +32,7 @@ class Factors(NamedTuple):
     shapes: np.ndarray
     hashed: Index
     """From a hashed feature or a CONTEXT value to its factor plus `_ZERO`."""
-    settings: Urns
+    settings: AliasTables
     """For each CONTEXT field, its values, to stand in for one that is not known."""
     by_setting: np.ndarray
 
@@ -55,7 +55,7 @@ def load_factors(model: Model) -> Factors:
         int(base[0]) + _ZERO,
         by_shape,
         build_index(keys, values),
-        build_urns(field, np.arange(settings.height), settings["turns"]),
+        build_alias_tables(field, np.arange(settings.height), settings["turns"]),
         np.append(_pack(settings) + _ZERO, -1),
     )
 
@@ -76,7 +76,7 @@ def weigh(factors: Factors, total: int, feature: int) -> tuple[int, bool]:
 
 
 @inline
-def weigh_context(factors: Factors, turn: Turn) -> tuple[int, int]:
+def weigh_context(factors: Factors, turn: Utterance) -> tuple[int, int]:
     """What holds for all of a turn, and apart from that, its dialogue's factor."""
     total, burst = factors.base, 0
     if len(factors.settings.rows):

@@ -22,11 +22,11 @@ from mishear.channels.contextual.word_keys import (
     word_key,
 )
 from mishear.channels.driver import emit, lacking
+from mishear.compiled.alias import AliasTables, draw_by_key
 from mishear.compiled.jit import inline, subroutine
 from mishear.compiled.lookup import Index, find
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings
-from mishear.compiled.urns import Urns, draw_by_key
 from mishear.text.spelling import Hearing, Said
 from mishear.text.tokens import END
 
@@ -45,7 +45,7 @@ _PATIENCE = 0.03  # With each proposal, a fit this much worse is good enough.
 
 
 class Invention(NamedTuple):
-    urns: Urns
+    urns: AliasTables
     patterns: np.ndarray
     made: Index
     """The swaps that the logs showed."""

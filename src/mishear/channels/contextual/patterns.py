@@ -19,10 +19,10 @@ from mishear.channels.contextual.likeness import LETTERS, similarity
 from mishear.channels.contextual.pairs import PairsElsewhere
 from mishear.channels.contextual.steps import SWAP, TARGETS
 from mishear.channels.contextual.word_keys import keys_of
+from mishear.compiled.alias import build_alias_tables
 from mishear.compiled.jit import flat
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.random import mix
-from mishear.compiled.urns import build_urns
 from mishear.corpus.aligned import Aligned
 from mishear.text.spelling import Speller
 
@@ -104,7 +104,7 @@ def load_invention(
         (unseen_keys, unseen[others], np.ones(len(others))),
     ]
     return Invention(
-        build_urns(*(np.concatenate(column) for column in zip(*urns, strict=True))),
+        build_alias_tables(*(np.concatenate(column) for column in zip(*urns, strict=True))),
         flat(patterns.select(PATTERN), np.float32),
         build_index(made),
         speller.spellings,

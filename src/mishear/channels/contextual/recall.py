@@ -13,10 +13,10 @@ import polars as pl
 
 from mishear.channels.contextual.pairs import Pairs, expect_pair, familiarity, written_word
 from mishear.channels.contextual.steps import INSERT, KINDS, LAST_TARGET, MERGE, TARGETS, Step
+from mishear.compiled.alias import AliasTables, build_alias_tables, draw_from, mass_of
 from mishear.compiled.jit import flat, inline, subroutine
 from mishear.compiled.lookup import Index, build_index, expect, find, find_many
 from mishear.compiled.random import mix, uniform
-from mishear.compiled.urns import Urns, build_urns, draw_from, worth_of
 
 LEVELS = 4
 TRAITS = 4
@@ -32,7 +32,7 @@ _ROUNDS = 40
 
 
 class Recall(NamedTuple):
-    urns: Urns
+    urns: AliasTables
     """For each context, rows of the table of errors. Its worth is the context's weight."""
     invention: np.ndarray
     """The weight of a new error, by kind, after a right step and after a wrong one."""
@@ -65,7 +65,7 @@ def find_urns(tables: Recall, kind: int, before: int, word: int, right: int) -> 
 
 @inline
 def _total_weight(urns: tuple[int, ...]) -> float:
-    return worth_of(urns[0]) + worth_of(urns[1]) + worth_of(urns[2]) + worth_of(urns[3])
+    return mass_of(urns[0]) + mass_of(urns[1]) + mass_of(urns[2]) + mass_of(urns[3])
 
 
 @inline
@@ -73,7 +73,7 @@ def draw_error(tables: Recall, urns: tuple[int, ...], key: int) -> int:
     chance, chosen = uniform(key, 0) * _total_weight(urns), -1
     for urn in urns:
         chosen = urn if (urn >= 0) & (chance >= 0) else chosen
-        chance -= worth_of(urn)
+        chance -= mass_of(urn)
     return draw_from(tables.urns, chosen, uniform(key, 1))
 
 
@@ -116,7 +116,7 @@ def load_recall(errors: pl.DataFrame, rows: Index, fitted: dict[str, Any]) -> Re
     gates = _gate(*(stored[name].to_numpy() for name in ("insert", "level", "total", "distinct")))
     worth = np.array(fitted["gates"])[gates]
     return Recall(
-        build_urns(stored["context"], stored["row"], stored["count"] - _DISCOUNT, worth),
+        build_alias_tables(stored["context"], stored["row"], stored["count"] - _DISCOUNT, worth),
         np.array(fitted["invention"]),
         np.array(fitted.get("preferences", np.zeros((2, TRAITS)))) * _KEENNESS,
         flat(

@@ -11,10 +11,10 @@ import polars as pl
 
 from mishear.channels.contextual.steps import DELETE, KEEP, TARGETS
 from mishear.channels.driver import emit
+from mishear.compiled.alias import AliasTables, build_alias_tables, draw_from, mass_of
 from mishear.compiled.jit import flat, inline
 from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
-from mishear.compiled.urns import Urns, build_urns, draw_from, worth_of
 from mishear.corpus.aligned import Aligned
 from mishear.text.spelling import KEPT, Hearing
 from mishear.text.tokens import END
@@ -27,7 +27,7 @@ _FEWEST_GARBLES = 10
 
 
 class WholeTurns(NamedTuple):
-    urns: Urns
+    urns: AliasTables
     """An urn's worth is the chance that a hypothesis is one that it holds."""
     offsets: np.ndarray
     stored: Hearing
@@ -47,7 +47,7 @@ def garble_key(said: Any, heard: Any) -> Any:
 def recall_whole(tables: WholeTurns, case: int, key: int, hearing: Hearing, size: int) -> int:
     """Write a stored hypothesis from `size` on, and return its end; or -1 to keep the walk's."""
     urn = find(tables.urns.handles, case)
-    if urn < 0 or uniform(key, case) >= worth_of(urn):
+    if urn < 0 or uniform(key, case) >= mass_of(urn):
         return -1
     row = draw_from(tables.urns, urn, uniform(key, ~case))
     for at in range(tables.offsets[row], tables.offsets[row + 1]):
@@ -116,7 +116,7 @@ def load_whole_turns(table: pl.DataFrame) -> WholeTurns:
     sizes = table["words"].list.len().to_numpy()
     stored = (flat(table[name].explode().drop_nulls(), np.int32) for name in ("words", "origins"))
     return WholeTurns(
-        build_urns(table["case"], np.arange(table.height), weights, worth),
+        build_alias_tables(table["case"], np.arange(table.height), weights, worth),
         flat(np.concatenate([[0], np.cumsum(sizes)])),
         Hearing(*stored),
     )

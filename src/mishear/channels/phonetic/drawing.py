@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.driver import Job, Turn, emit, hear_rows, lacking
+from mishear.channels.driver import Job, Utterance, emit, hear_rows, lacking
 from mishear.channels.phonetic.bigrams import row_of, sentence_start
 from mishear.channels.phonetic.choices import (
     DISTANCE,
@@ -43,7 +43,7 @@ def weights_of(constants: Constants) -> np.ndarray:
 @subroutine
 def draw(
     model: Weighted,
-    turn: Turn,
+    turn: Utterance,
     start: int,
     stop: int,
     key: int,

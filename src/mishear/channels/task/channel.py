@@ -15,7 +15,7 @@ from mishear.channels.confidence import (
     cell_key,
     load_cells,
 )
-from mishear.channels.driver import Job, Turn, emit, hear_rows
+from mishear.channels.driver import Job, Utterance, emit, hear_rows
 from mishear.channels.task.learning import count_edits, count_task_words, fit_rates
 from mishear.compiled.jit import flat, inline, kernel
 from mishear.compiled.lookup import Index, build_index, find
@@ -48,7 +48,7 @@ class Rates(NamedTuple):
 @inline
 def _draw(
     rates: Rates,
-    turn: Turn,
+    turn: Utterance,
     start: int,
     stop: int,
     key: int,

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from mishear.compiled.alias import AliasTables, build_alias_tables
 from mishear.compiled.jit import inline
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings, to_strings
-from mishear.compiled.urns import Urns, build_urns
 from mishear.semantics.keys import BLANK, act_keys, item_key
 from mishear.semantics.utterances.answers import answer_choices
 from mishear.text.tokens import END, START, Tokens, tokenise
@@ -33,7 +33,7 @@ ANY_SLOT = 0
 
 
 class Phrases(NamedTuple):
-    urns: Urns
+    alias_tables: AliasTables
     """Of each phrase's first segment."""
     segments: np.ndarray
     text: np.ndarray
@@ -69,8 +69,8 @@ def build_phrases(tables: Mapping[str, pl.DataFrame]) -> Phrases:
         # An utterance has one segment and they come first, so its row is also its segment.
         answers = answer_choices(tables["answers"], utterances).rename({"row": "first"})
         choices = pl.concat([choices, answers], how="diagonal_relaxed")
-    urns = build_urns(choices["key"], choices["first"], choices["count"])
-    return Phrases(urns, segments, text, usual_type)
+    alias_tables = build_alias_tables(choices["key"], choices["first"], choices["count"])
+    return Phrases(alias_tables, segments, text, usual_type)
 
 
 def _with_any_slot(wordings: pl.DataFrame) -> pl.DataFrame:

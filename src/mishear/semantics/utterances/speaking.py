@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from mishear.compiled.alias import draw_by_key, draw_from
 from mishear.compiled.jit import inline, kernel, subroutine
 from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, to_arrow, to_strings
-from mishear.compiled.urns import draw_by_key, draw_from
 from mishear.errors import MishearError
 from mishear.semantics.acts import explain_malformed, is_act, malformed_acts
 from mishear.semantics.keys import (
@@ -117,9 +117,9 @@ def _say_all(
         piece = ANY_UTTERANCE
         if rows.questions[row]:
             asked = mix(whole, rows.questions[row])
-            piece = draw_by_key(phrases.urns, asked, uniform(keys[row], asked))
+            piece = draw_by_key(phrases.alias_tables, asked, uniform(keys[row], asked))
         if piece < 0:
-            piece = draw_by_key(phrases.urns, whole, uniform(keys[row], size))
+            piece = draw_by_key(phrases.alias_tables, whole, uniform(keys[row], size))
         if piece >= 0:
             at = _write_text(phrases, piece, out.data, at)
         else:
@@ -131,9 +131,9 @@ def _say_all(
 
 
 @inline
-def _draw(phrases: Phrases, urn: int, key: int, counter: int) -> int:
+def _draw(phrases: Phrases, handle: int, key: int, counter: int) -> int:
     """The first segment of a phrase."""
-    return draw_from(phrases.urns, urn, uniform(key, counter))
+    return draw_from(phrases.alias_tables, handle, uniform(key, counter))
 
 
 @inline
@@ -163,14 +163,14 @@ def _back_off(
     while first < size:
         if first:
             at = append_byte(SPACE, out, at)
-        urn, stop = _longest_run(phrases, item_keys, first, size)
-        if urn < 0:
+        handle, stop = _longest_run(phrases, item_keys, first, size)
+        if handle < 0:
             at = _write_plainly(phrases, act, items, first, stated, out, at)
             stated = items[first, TYPE, FIRST]
         else:
             end = at
             for attempt in range(_ATTEMPTS):
-                piece = _draw(phrases, urn, mix(key, first), attempt)
+                piece = _draw(phrases, handle, mix(key, first), attempt)
                 end, agrees = _fill(
                     phrases, act, items, item_keys, first, stop, piece, key, out, at
                 )
@@ -216,24 +216,24 @@ def _fill(
 
 @inline
 def _has_words(phrases: Phrases, slot: int, value: int) -> bool:
-    index = phrases.urns.handles
+    index = phrases.alias_tables.handles
     here = find(index, wording_key(slot, value, UNSAID))
     return here < 0 and find(index, wording_key(ANY_SLOT, value, UNSAID)) < 0
 
 
 @inline
 def _longest_run(phrases: Phrases, item_keys: np.ndarray, first: int, size: int) -> tuple[int, int]:
-    """The urn of phrases for the longest run of items from `first`, or -1, and the run's end."""
+    """The handle of the phrases for the longest run of items from `first`, or -1, and its end."""
     best, stop, given, template = -1, first + 1, 0, TEMPLATE
     for item in range(first, min(size, first + _LONGEST_PIECE) if first else size):
         given += item_keys[item, _AS_GIVEN]
         template += item_keys[item, _AS_TEMPLATE]
         # A template is known to state its values and no others, as a logged utterance is not.
-        urn = find(phrases.urns.handles, template)
-        if urn < 0:
-            urn = find(phrases.urns.handles, given)
-        if urn >= 0:
-            best, stop = urn, item + 1
+        handle = find(phrases.alias_tables.handles, template)
+        if handle < 0:
+            handle = find(phrases.alias_tables.handles, given)
+        if handle >= 0:
+            best, stop = handle, item + 1
     return best, stop
 
 
@@ -250,11 +250,11 @@ def _write_value(
 ) -> int:
     """As the logs word it in this context, else as they usually do, else by its name."""
     slot, value = items[item, SLOT, HASH], items[item, VALUE, HASH]
-    urn = find(phrases.urns.handles, wording_key(slot, value, context))
-    if urn < 0:
-        urn = find(phrases.urns.handles, wording_key(slot, value, ANYWHERE))
-    if urn >= 0:
-        return _write_text(phrases, _draw(phrases, urn, key, -1 - item), out, at)
+    handle = find(phrases.alias_tables.handles, wording_key(slot, value, context))
+    if handle < 0:
+        handle = find(phrases.alias_tables.handles, wording_key(slot, value, ANYWHERE))
+    if handle >= 0:
+        return _write_text(phrases, _draw(phrases, handle, key, -1 - item), out, at)
     place, stop = items[item, VALUE, FIRST], items[item, VALUE, STOP]
     quoted = act[place - 1] == QUOTE
     while place < stop:
