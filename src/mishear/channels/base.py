@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from mishear.channels.batch import Batch, Hypotheses, room_for_hypotheses
-from mishear.channels.confidence import BY_ACT, Cells, load_cells
+from mishear.channels.batch import Hypotheses, References, room_for_hypotheses
 from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, Lattice, room_to_work
 from mishear.compiled.jit import Compiled, bind
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
+from mishear.confidence.cells import BY_ACT, Cells, load_cells
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
@@ -65,7 +65,7 @@ class Channel(ABC):
         return load_cells(self.model, self.confidence_levels)
 
     @abstractmethod
-    def listener(self, batch: Batch, nbest: int) -> Listener:
+    def listener(self, batch: References, nbest: int) -> Listener:
         """Prepare to hear a batch on this thread.
 
         A single call refills one small batch and calls its listener again, so a listener reads
@@ -73,7 +73,7 @@ class Channel(ABC):
         """
 
     def hear(
-        self, batch: Batch, nbest: int = 1, odds: float = 1.0, grammar: Grammar = None
+        self, batch: References, nbest: int = 1, odds: float = 1.0, grammar: Grammar = None
     ) -> Hypotheses:
         return self.listener(batch, nbest)(odds, grammar)
 
@@ -98,7 +98,7 @@ class DrawingChannel(Channel):
         """Add a word's sound-alikes to this thread's tables, when `draw` has asked for them."""
         raise NotImplementedError
 
-    def listener(self, batch: Batch, nbest: int) -> Listener:
+    def listener(self, batch: References, nbest: int) -> Listener:
         longest = int(np.diff(batch.texts.offsets).max(initial=0))
         scratch, out = room_to_work(longest, nbest), room_for_hypotheses(batch, nbest)
         job = pin(Job(self.speller, batch, nbest, self.lattice, scratch, out))

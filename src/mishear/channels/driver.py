@@ -14,23 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mishear.channels.batch import (
-    CONDITION,
-    DIALOGUE,
-    EDITS,
-    HEARING,
-    LENGTH,
-    LISTING,
-    QUESTION,
-    SIGNATURE,
-    SPEAKER,
-    TASK,
-    Batch,
-    Hypotheses,
-)
+from mishear.channels.batch import Hypotheses, References
 from mishear.compiled.jit import Compiled, inline, subroutine
 from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
+from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
+from mishear.corpus.keys import CONDITION, DIALOGUE, HEARING, LISTING, QUESTION, SPEAKER, TASK
 from mishear.text.spelling import KEPT, Hearing, Said, Speller, room_to_spell, spell
 from mishear.text.tokens import MAX_WORDS, Words, room_for_words, split_words
 
@@ -72,7 +61,7 @@ class Scratch(NamedTuple):
 
 class Job(NamedTuple):
     speller: Speller
-    batch: Batch
+    batch: References
     nbest: int
     lattice: Lattice
     scratch: Scratch
@@ -137,7 +126,7 @@ def hear_rows(draw: Compiled, tables: Any, job: Job, odds: float, first: int) ->
 
 
 @inline
-def _read_turn(speller: Speller, batch: Batch, row: int, scratch: Scratch) -> Utterance:
+def _read_turn(speller: Speller, batch: References, row: int, scratch: Scratch) -> Utterance:
     data, start, stop = batch.texts.data, batch.texts.offsets[row], batch.texts.offsets[row + 1]
     size = split_words(speller.letters, data, start, stop, scratch.words, 0)
     signature = np.uint64(0)
@@ -246,6 +235,9 @@ def _write_list(
         else:
             changed += 1
     edits += max(changed, turn.said.size - expected)
-    out.cues[row, SIGNATURE], out.cues[row, LENGTH] = entries[0, 1], entries[1, 0]
-    out.cues[row, EDITS] = 0 if entries[0, 1] == turn.signature else edits
+    out.error_features[row, SIGNATURE], out.error_features[row, LENGTH] = (
+        entries[0, 1],
+        entries[1, 0],
+    )
+    out.error_features[row, EDITS] = 0 if entries[0, 1] == turn.signature else edits
     return True

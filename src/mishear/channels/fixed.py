@@ -4,8 +4,8 @@ from functools import cached_property
 
 import polars as pl
 
-from mishear.channels.confidence import BY_ACT
 from mishear.channels.task import TaskChannel
+from mishear.confidence.cells import BY_ACT
 from mishear.corpus.evidence import Evidence
 
 

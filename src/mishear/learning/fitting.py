@@ -10,8 +10,8 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.channels.base import Channel, Counter
-from mishear.channels.confidence import fit_confidence
 from mishear.channels.registry import CHANNELS, channel_class
+from mishear.confidence.fitting import fit_confidence
 from mishear.corpus import counts as count_tables
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.evidence import Evidence

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from mishear.channels.base import DrawingChannel
-from mishear.channels.batch import to_batch
+from mishear.channels.batch import to_references
 from mishear.channels.driver import Lattice
 from mishear.channels.registry import channel_class
 from mishear.compiled.strings import to_arrow
@@ -33,7 +33,7 @@ def fit_lattice(evidence: Evidence) -> Model:
         return Model()
 
     turns = turns.head(_TURNS).with_row_index("id")
-    batch = to_batch(turns.to_arrow(), seed=0)
+    batch = to_references(turns.to_arrow(), seed=0)
     corners = np.array(list(product((0.0, 0.35), (0.0, 0.4))))
     reached = []
     for corner in corners:

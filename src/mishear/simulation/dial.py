@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from mishear.channels.batch import Batch, to_batch
+from mishear.channels.batch import References, to_references
 from mishear.compiled.strings import to_arrow
 from mishear.corpus.sample import sample_turns
 from mishear.errors import MishearError
@@ -50,8 +50,8 @@ def find_odds(run: Run, turns: pa.Table, wer: float) -> float:
     return math.exp(log_odds)
 
 
-def _said(run: Run, turns: pa.Table) -> Batch:
-    return to_batch(run_stages(run, turns, BEFORE_CHANNEL), run.seed)
+def _said(run: Run, turns: pa.Table) -> References:
+    return to_references(run_stages(run, turns, BEFORE_CHANNEL), run.seed)
 
 
 def _solve(rate: Callable[[float], float], target: float) -> tuple[float, float]:

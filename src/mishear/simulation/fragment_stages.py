@@ -6,12 +6,13 @@ In order, they give the rows of `simulation.stages.mishear_words`.
 import numpy as np
 import pyarrow as pa
 
-from mishear.channels.batch import Hypotheses, turn_keys
-from mishear.channels.fragment.channel import FragmentChannel, cues, read_words
+from mishear.channels.batch import Hypotheses
+from mishear.channels.fragment.channel import FragmentChannel, error_features, read_words
 from mishear.channels.fragment.sampling import confuse, resample, split
 from mishear.channels.fragment.spelling import spell_candidates
 from mishear.compiled.jit import flat
 from mishear.compiled.strings import cut, to_arrow, to_strings
+from mishear.corpus.keys import turn_keys
 from mishear.errors import MishearError
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import put
@@ -59,7 +60,7 @@ def resample_candidates(run: Run, turns: pa.Table) -> pa.Table:
     words, keys = tokenise(texts), turn_keys(turns, run.seed)[0]
     weights = _channel(run).weigh(words.ids, words.offsets, edits, draws)
     chosen, lists = resample(weights, offsets, keys, run.nbest)
-    best = cues(words.signatures(), words.offsets, edits, chosen[lists[:-1]])
+    best = error_features(words.signatures(), words.offsets, edits, chosen[lists[:-1]])
     heard = Hypotheses(to_strings(texts.take(chosen)), lists, best)
     return put_hypotheses(run, turns.drop_columns("candidates"), heard)
 

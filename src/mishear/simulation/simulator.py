@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mishear.channels.base import Grammar
-from mishear.channels.confidence import scale_of
+from mishear.confidence.scale import scale_of
 from mishear.errors import MishearError
 from mishear.model.folder import Model
 from mishear.semantics.questions import question_of

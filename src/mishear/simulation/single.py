@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from mishear.channels.base import Grammar
-from mishear.channels.batch import CONTEXT, SAYING, Batch, Hypotheses, turn_key
-from mishear.channels.confidence import BY_ACT, Cells, Scoring, draw_scores
+from mishear.channels.batch import Hypotheses, References
 from mishear.compiled.jit import bind, kernel
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, hash_bytes
+from mishear.confidence.cells import BY_ACT, Cells
+from mishear.confidence.drawing import Scoring, draw_scores
+from mishear.corpus.keys import CONTEXT, SAYING, turn_key
 from mishear.errors import MishearError
 from mishear.semantics.acts import same_act
 from mishear.simulation.blocks import Blocks
@@ -39,7 +41,7 @@ class SingleCalls:
 
     def _make_room(self, size: int) -> None:
         texts = Strings(np.empty(size, np.uint8), np.array([0, size], np.int64))
-        self._batch = Batch(texts, self._keys[:1], self._keys[1:], self._context)
+        self._batch = References(texts, self._keys[:1], self._keys[1:], self._context)
         self._listen = self._channel.listener(self._batch, self._nbest)
         self._text, self._bounds, self._room = texts.data.data, texts.offsets.data, size
 
@@ -83,7 +85,8 @@ class SingleCalls:
         self._heard, self._cells = heard, cells
         self._views = heard.texts.data.data, heard.texts.offsets.data, heard.offsets.data
         if cells is not None:
-            self._scoring = pin(Scoring(cells, self._batch, heard, self._understood, self._scores))
+            turn = self._batch.keys, self._context, heard.offsets, heard.error_features
+            self._scoring = pin(Scoring(cells, *turn, self._understood, self._scores))
             if self._score is draw_scores:
                 self._score = bind(draw_scores, self._scoring)
 

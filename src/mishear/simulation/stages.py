@@ -11,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mishear import labels
-from mishear.channels.batch import SAYING, Hypotheses, to_batch, turn_keys
-from mishear.channels.confidence import BY_ACT, Scoring, draw_scores
+from mishear.channels.batch import Hypotheses, context_hashes, to_references
 from mishear.compiled.jit import flat
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
 from mishear.compiled.strings import to_arrow, to_strings
+from mishear.confidence.cells import BY_ACT
+from mishear.confidence.drawing import Scoring, draw_scores
+from mishear.corpus.keys import SAYING, turn_keys
 from mishear.errors import MishearError
 from mishear.semantics.acts import understanding
 from mishear.simulation.blocks import Run
@@ -65,12 +67,14 @@ def generate_utterances(run: Run, turns: pa.Table) -> pa.Table:
 
 def mishear_words(run: Run, turns: pa.Table) -> pa.Table:
     """Pass the reference through the channel, for a `hypothesis` and any `nbest`."""
-    heard = run.blocks.channel.hear(to_batch(turns, run.seed), run.nbest, run.odds, run.grammar)
+    heard = run.blocks.channel.hear(
+        to_references(turns, run.seed), run.nbest, run.odds, run.grammar
+    )
     return put_hypotheses(run, turns, heard)
 
 
 def put_hypotheses(run: Run, turns: pa.Table, heard: Hypotheses) -> pa.Table:
-    turns = put(turns, CUES, pa.FixedSizeListArray.from_arrays(heard.cues.ravel(), 3))
+    turns = put(turns, CUES, pa.FixedSizeListArray.from_arrays(heard.error_features.ravel(), 3))
     texts = to_arrow(heard.texts, heard.offsets[-1])
     if run.blocks.settings.nbest:
         entries = pa.StructArray.from_arrays([texts], ["hypothesis"])
@@ -95,11 +99,10 @@ def score_confidence(run: Run, turns: pa.Table) -> pa.Table:
         understood = np.full(turns.num_rows, -1)
         if BY_ACT in cells.levels and {"act", "heard_act"} <= set(turns.column_names):
             understood = understanding(turns["act"], turns["heard_act"])
-        batch = to_batch(turns, run.seed, column=None)
-        cues = flat(whole(turns[CUES]).flatten()).reshape(-1, 3)
+        keys, context = turn_keys(turns, run.seed)[0], context_hashes(turns)
+        features = flat(whole(turns[CUES]).flatten()).reshape(-1, 3)
         drawn = np.empty(offsets[-1])
-        heard = Hypotheses(batch.texts, offsets, cues)
-        draw_scores(pin(Scoring(cells, batch, heard, understood, drawn)))
+        draw_scores(pin(Scoring(cells, keys, context, offsets, features, understood, drawn)))
         scores = pa.array(drawn)
     turns = put_result(turns.drop_columns(CUES), "confidence", scores)
     results = [name for name in RESULTS if name in turns.column_names]

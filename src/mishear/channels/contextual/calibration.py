@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from mishear.channels.base import Channel
-from mishear.channels.batch import to_batch
+from mishear.channels.batch import to_references
 from mishear.channels.contextual.steps import KIND_NAMES
 from mishear.compiled.strings import to_arrow
 from mishear.corpus.aligned import Aligned
@@ -30,7 +30,7 @@ def calibrate(model: Model, sample: Aligned, build: Callable[[Model], Channel]) 
     turns = turns.filter(sample.said.offsets[:-1] < _MOST_WORDS).drop("nbest", strict=False)
     copies = int(np.clip(_SIMULATED_WORDS // max(sample.said.offsets[turns.height], 1), 1, 20))
     repeated = pl.concat(turns.with_columns(sample=copy) for copy in range(copies))
-    batch = to_batch(repeated.with_row_index("id").to_arrow(), seed=0)
+    batch = to_references(repeated.with_row_index("id").to_arrow(), seed=0)
     for _ in range(_ROUNDS):
         heard = build(model).hear(batch)
         errors, _ = word_errors(batch.texts, to_arrow(heard.texts, repeated.height))

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import ClassVar
 
 from mishear.channels.base import Channel, Counter, DrawingChannel, Grammar
-from mishear.channels.confidence import BY_CONDITION, BY_SENTENCE, BY_SHAPE
 from mishear.channels.contextual import draw
 from mishear.channels.contextual.calibration import calibrate
 from mishear.channels.contextual.factors import load_factors
@@ -20,6 +19,7 @@ from mishear.channels.contextual.steps import (
 )
 from mishear.channels.contextual.whole_turns import load_whole_turns
 from mishear.compiled.pinned import pin
+from mishear.confidence.cells import BY_CONDITION, BY_SENTENCE, BY_SHAPE
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.sounds import pronouncer_of
 from mishear.model.folder import Model

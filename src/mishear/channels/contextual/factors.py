@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from mishear.channels.batch import CONTEXT, DIALOGUE
 from mishear.channels.contextual.features import SHAPE_FEATURES, SHAPE_ROWS, combine
 from mishear.channels.contextual.steps import KIND_NAMES, KINDS
 from mishear.channels.driver import Utterance
@@ -16,6 +15,7 @@ from mishear.compiled.alias import AliasTables, build_alias_tables, draw_by_key
 from mishear.compiled.jit import inline
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.random import mix, uniform
+from mishear.corpus.keys import CONTEXT, DIALOGUE
 from mishear.model.folder import Model
 
 _BITS, _STEPS_PER_NAT = 12, 32

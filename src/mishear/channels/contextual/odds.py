@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from mishear.channels.batch import CONTEXT
 from mishear.channels.contextual.features import (
     ABSENT,
     SHAPE_FEATURES,
@@ -27,6 +26,7 @@ from mishear.channels.contextual.steps import INSERT, KEEP, KIND_NAMES, KINDS, M
 from mishear.compiled.jit import flat, inline, kernel
 from mishear.compiled.lookup import build_index, find_many
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.keys import CONTEXT
 from mishear.corpus.sample import column_hashes
 from mishear.text.spelling import Said
 from mishear.text.tokens import Tokens, Words

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from mishear.channels.base import Channel, Counter, Grammar, Listener
-from mishear.channels.batch import EDITS, LENGTH, SIGNATURE, Batch, Hypotheses
+from mishear.channels.batch import Hypotheses, References
 from mishear.channels.fragment.counting import count_fragments
 from mishear.channels.fragment.learning import fit_fragments
 from mishear.channels.fragment.sampling import (
@@ -21,6 +21,7 @@ from mishear.channels.fragment.spelling import spell_candidates
 from mishear.channels.fragment.weights import Weights, features, log_weights
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
+from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
 from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
 from mishear.language.scoring import LanguageModel
@@ -61,7 +62,7 @@ class FragmentChannel(Channel):
         """The log weight of each candidate."""
         return log_weights(features(self.language, ids, bounds, edits), draws, self.weights)
 
-    def listener(self, batch: Batch, nbest: int) -> Listener:
+    def listener(self, batch: References, nbest: int) -> Listener:
         def listen(odds: float, grammar: Grammar) -> Hypotheses:
             data, offsets = batch.texts
             parts = []
@@ -80,7 +81,9 @@ class FragmentChannel(Channel):
         chosen, lists = resample(weights, found.offsets, keys, nbest)
         texts = spell_candidates(self.speller, said, found, chosen, lists)
         best = chosen[lists[:-1]]
-        return Hypotheses(texts, lists, cues(found.signatures, found.bounds, found.edits, best))
+        return Hypotheses(
+            texts, lists, error_features(found.signatures, found.bounds, found.edits, best)
+        )
 
 
 def read_words(texts: Strings, first_row: int = 0) -> Tokens:
@@ -91,10 +94,10 @@ def read_words(texts: Strings, first_row: int = 0) -> Tokens:
     return said
 
 
-def cues(
+def error_features(
     signatures: np.ndarray, bounds: np.ndarray, edits: np.ndarray, best: np.ndarray
 ) -> np.ndarray:
-    """`Hypotheses.cues`, given each turn's best candidate."""
+    """`Hypotheses.error_features`, given each turn's best candidate."""
     table = np.empty((len(best), 3), np.int64)
     table[:, SIGNATURE], table[:, EDITS] = signatures[best], edits[best]
     table[:, LENGTH] = bounds[best + 1] - bounds[best]
@@ -118,4 +121,4 @@ def _join(parts: list[Hypotheses]) -> Hypotheses:
         chain([part.texts.offsets for part in parts]),
     )
     lists = chain([part.offsets for part in parts])
-    return Hypotheses(texts, lists, np.concatenate([part.cues for part in parts]))
+    return Hypotheses(texts, lists, np.concatenate([part.error_features for part in parts]))

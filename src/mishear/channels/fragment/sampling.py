@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from mishear.channels.batch import HEARING, LISTING
 from mishear.compiled.jit import flat, inline, kernel
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix, pick, uniform
+from mishear.corpus.keys import HEARING, LISTING
 from mishear.text.tokens import Tokens, tokenise
 
 DRAWS = 10

@@ -7,13 +7,14 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from mishear.channels.base import DrawingChannel, Grammar, Listener
-from mishear.channels.batch import Batch, Hypotheses
-from mishear.channels.confidence import BY_WORDS, QUANTILES, Cells, cell_key, load_cells, scale_of
+from mishear.channels.batch import Hypotheses, References
 from mishear.channels.phonetic import drawing
 from mishear.channels.phonetic.choices import Memory, Words
 from mishear.channels.phonetic.fitting import fit_curves, fit_errors
 from mishear.channels.phonetic.menu import Menu, MenuListener
 from mishear.compiled.pinned import pin
+from mishear.confidence.cells import BY_WORDS, QUANTILES, Cells, cell_key, load_cells
+from mishear.confidence.scale import scale_of
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.sounds import pronouncer_of
 from mishear.errors import MishearError
@@ -74,7 +75,7 @@ class PhoneticChannel(DrawingChannel):
     def supply(self, word: str, word_id: int) -> None:
         self.thread.memory.add(word)
 
-    def listener(self, batch: Batch, nbest: int) -> Listener:
+    def listener(self, batch: References, nbest: int) -> Listener:
         free, under_grammar = super().listener(batch, nbest), MenuListener(batch, nbest)
 
         def listen(odds: float, grammar: Grammar) -> Hypotheses:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from mishear.channels.confidence import Scale
 from mishear.channels.phonetic.choices import (
     DELETION,
     DISTANCE,
@@ -30,6 +29,7 @@ from mishear.channels.phonetic.drawing import WEIGHTS, weights_of
 from mishear.compiled.jit import flat, kernel
 from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
+from mishear.confidence.scale import Scale
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.counts import merge, ordered
 from mishear.corpus.evidence import Evidence

@@ -10,21 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.batch import (
-    EDITS,
-    HEARING,
-    LENGTH,
-    SIGNATURE,
-    Batch,
-    Hypotheses,
-    room_for_hypotheses,
-)
+from mishear.channels.batch import Hypotheses, References, room_for_hypotheses
 from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG
 from mishear.compiled.jit import Compiled, bind, inline, kernel, subroutine
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, copy_bytes, to_strings
+from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
+from mishear.corpus.keys import HEARING
 from mishear.errors import MishearError
 from mishear.phonetics.grammar import Grammar
 from mishear.text.alphabet import SYLLABLE, Alphabet, alphabet, read_character, role_of
@@ -86,7 +80,7 @@ def _fill(candidates: np.ndarray, rows: np.ndarray, odds: np.ndarray) -> None:
 class MenuListener:
     """Hears one batch, as its arrays stand, under any grammar."""
 
-    def __init__(self, batch: Batch, nbest: int) -> None:
+    def __init__(self, batch: References, nbest: int) -> None:
         words = room_for_words(int(np.diff(batch.texts.offsets).max(initial=0)))
         parts = np.empty((len(words.ids), 2), np.int64)
         self._room = pin(Room(words, parts, np.empty((_CANDIDATES, 2))))
@@ -114,7 +108,7 @@ class MenuListener:
 @kernel
 def _loop(
     phrases: Phrases,
-    batch: Batch,
+    batch: References,
     room: Room,
     nbest: int,
     odds: float,
@@ -135,7 +129,11 @@ def _loop(
         for part in range(count):
             parts[part, 1] = _first_to_arrive(phrases, room, key, part, odds)
             wrong += parts[part, 0] < 0 or parts[part, 1] > 0
-        out.cues[row, SIGNATURE], out.cues[row, LENGTH], out.cues[row, EDITS] = 0, size, wrong
+        (
+            out.error_features[row, SIGNATURE],
+            out.error_features[row, LENGTH],
+            out.error_features[row, EDITS],
+        ) = 0, size, wrong
 
         entry, changed, rival, lag = out.offsets[row], -1, 0, -1.0
         while lag < math.inf and entry < out.offsets[row] + nbest:

@@ -7,14 +7,6 @@ import numpy as np
 import polars as pl
 
 from mishear.channels.base import Counter, DrawingChannel, Grammar
-from mishear.channels.confidence import (
-    BY_TASK,
-    BY_WORDS,
-    QUANTILES,
-    Cells,
-    cell_key,
-    load_cells,
-)
 from mishear.channels.driver import Job, Utterance, emit, hear_rows
 from mishear.channels.task.learning import count_edits, count_task_words, fit_rates
 from mishear.compiled.jit import flat, inline, kernel
@@ -22,6 +14,7 @@ from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import pick, uniform
 from mishear.compiled.strings import hash_strings
+from mishear.confidence.cells import BY_TASK, BY_WORDS, QUANTILES, Cells, cell_key, load_cells
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.spelling import KEPT, Hearing, Speller, build_speller

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from mishear.channels.confidence import scale_of
 from mishear.channels.task.settings import DEFAULT, TaskSettings, read_tasks
+from mishear.confidence.scale import scale_of
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import tally
 from mishear.corpus.evidence import Evidence

@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass, fields
 from typing import Any
 
-from mishear.channels.confidence import Scale
+from mishear.confidence.scale import Scale
 from mishear.corpus.settings import UserFile
 from mishear.errors import MishearError
 from mishear.text.spelling import LONGEST_WORD

@@ -28,3 +28,24 @@ def test_logs_without_scores_give_none(learn_pairs):
     sim = mishear.load(learn_pairs(PAIRS), nbest=2)
     assert sim.hear_many(["yes"])["confidence"].to_pylist() == [None]
     assert {entry["confidence"] for entry in sim.hear("yes").nbest} == {None}
+
+
+@pytest.mark.parametrize(
+    ("scores", "ceiling"),
+    [
+        ([0.9, 0.3, 0.8, -1], 1),
+        ([0.9, 0.3, 0.8, 85], 1),
+        ([0.9, 0.3, *[-1] * 5], 1),
+        ([90, 30, 80, -1], 100),
+        ([1, 0, 45, 99, 100], 100),
+        ([-0.1, -2.5, 0, -1], 0),
+    ],
+)
+def test_the_scale_is_that_of_the_bulk_and_other_scores_are_left_out(learn_pairs, scores, ceiling):
+    model = learn_pairs(PAIRS[: len(scores)], "fixed", confidence=np.array(scores, float))
+    sim = mishear.load(model)
+    assert sim.probability(ceiling) == 1
+    assert sim.probability(ceiling - 0.5) < 1
+    drawn = sim.hear_many(["yes"], samples=200)["confidence"].to_numpy()
+    assert drawn.max() <= ceiling
+    assert drawn.min() >= (0 if ceiling else -2.5)
