@@ -39,6 +39,9 @@ class _Pinned:
     def _numba_type_(self) -> types.Type:
         return _PinnedType(numba.typeof(self._fields))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pin, (self._fields,)
+
 
 def _describe(value: Any) -> list[int]:
     if isinstance(value, tuple):
