@@ -26,6 +26,12 @@ def domain():
 
 
 @pytest.fixture
+def bookable():
+    booking = {"day": ["monday", "friday"]}
+    return Domain(ONTOLOGY | booking, ITEMS, list(booking))
+
+
+@pytest.fixture
 def heard():
     """Hypotheses from pairs of an act's text and its chance."""
     return lambda *pairs: [(parse_act(act), chance) for act, chance in pairs]

@@ -36,6 +36,17 @@ def test_any_refers_to_the_slot_that_was_asked(domain, heard):
     assert belief.values == {"area": {"dontcare": 0.9}}
 
 
+@pytest.mark.parametrize(
+    ("answer", "greek"),
+    [("inform(area=north)", 0.4 + 0.6 * 0.5), ("negate()", 0.2 * 0.5), ("null()", 0.5)],
+)
+def test_an_implicit_confirmation_is_passed_or_refused(domain, heard, answer, greek):
+    belief = Belief(domain)
+    belief.update(HELLO, heard(("inform(food=greek)", 0.5)))
+    belief.update(parse_act("request(area)|impl-conf(food=greek)"), heard((answer, 0.8)))
+    assert belief.values["food"] == pytest.approx({"greek": greek})
+
+
 def test_requests_add_up_over_the_list_and_last_one_turn(domain, heard):
     belief = Belief(domain)
     belief.update(HELLO, heard(("request(phone)", 0.5), ("request(addr,phone)", 0.25)))
@@ -52,7 +63,9 @@ ACTS = st.sampled_from(
     ]
 )
 LISTS = st.lists(st.builds(dict, heard_act=ACTS, confidence=st.floats(0, 1)), min_size=1)
-PROMPTS = st.sampled_from(["welcomemsg()", "request(food)", "expl-conf(food=thai)"])
+PROMPTS = st.sampled_from(
+    ["welcomemsg()", "request(food)", "expl-conf(food=thai)", "request(area)|impl-conf(food=thai)"]
+)
 
 
 @given(st.lists(st.tuples(PROMPTS, LISTS), max_size=6))

@@ -5,6 +5,7 @@ import runpy
 from pathlib import Path
 from statistics import fmean
 
+import gymnasium
 import pyarrow as pa
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -95,6 +96,28 @@ def test_bad_options_get_one_line_and_no_output(model, tmp_path, capsys, options
     assert main(["dialogues", model, "-o", str(tmp_path / "turns.jsonl"), *options]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line and not list(tmp_path.iterdir())
+
+
+def test_a_model_of_another_domain_is_refused(model, tmp_path, capsys):
+    (tmp_path / "o.json").write_text('{"area": ["north"], "airline": ["qantas", "lot"]}')
+    options = "--ontology", str(tmp_path / "o.json"), "-o", str(tmp_path / "turns.jsonl")
+    assert main(["dialogues", model, *options]) == 1
+    assert "another domain: it does not know most values of airline" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_vectorised_environments_have_their_own_noise(model, mode):
+    world, goal = World(tourist_domain(), mishear.load(model)), {"constraints": {"type": "bar"}}
+    envs = gymnasium.make_vec("mishear/Dialogue-v0", 2, mode, world=world)
+
+    def heard(seed):
+        envs.reset(seed=seed, options={"goal": goal})
+        return [list(envs.step([0, 0])[-1]["hypotheses"]) for _ in range(3)]
+
+    seeded, again, unseeded = heard(0), heard(0), heard(None)
+    envs.close()
+    assert seeded == again != unseeded
+    assert any(first != second for first, second in seeded)
 
 
 def test_the_environment_over_a_learned_channel_passes_the_checker(model):

@@ -76,6 +76,16 @@ def test_a_domain_from_acts_has_values_as_often_as_they_were_said():
     assert call.success and call.user.goal.requests == ["phone"]
 
 
+def test_an_ontology_names_its_booking_slots(tmp_path):
+    path, slots = tmp_path / "o.json", {"food": ["thai"], "day": ["monday", "friday"]}
+    path.write_text(json.dumps({"informable": slots, "bookable": ["day"]}))
+    domain = read_domain(path)
+    assert (domain.slots, domain.booking) == ({"food": ["thai"]}, {"day": ["monday", "friday"]})
+    path.write_text(json.dumps({"informable": slots, "bookable": ["hour"]}))
+    with pytest.raises(MishearError, match=r"o\.json: 'bookable' must list"):
+        read_domain(path)
+
+
 def test_bare_intents_make_no_domain():
     with pytest.raises(MishearError, match="a slot with values"):
         domain_from_acts(["PlayMusic", "request(phone)"])

@@ -1,3 +1,4 @@
+from itertools import compress
 from statistics import fmean
 
 import pytest
@@ -32,10 +33,22 @@ def test_doubt_confirmation_and_relaxation(domain, heard):
     assert manager.doubted == {"food"}
     manager.speak("dbQ")
     assert manager.results == []
-    assert exchange("rel", "null()", 0.9) == "canthelp(food=greek,area=south)"
+    assert list(compress(manager.actions, manager.allowed())) == ["rel"]
+    assert exchange("rel", "affirm()", 0.9) == "relax(food=greek)"
     assert manager.form == {"area": "south"} and manager.results is None
+    # What was given up is neither asked for nor taken again, so an error is not mended for free.
+    assert "consQ food" not in compress(manager.actions, manager.allowed())
+    exchange("openQ", "inform(food=thai)", 0.9)
+    assert manager.form == {"area": "south"}
     exchange("allC", "negate()", 0.9)
     assert manager.form == {}
+
+
+def test_the_world_sets_what_confidence_is_high(domain, heard):
+    for threshold, doubted in ((0.6, set()), (0.8, {"food"})):
+        manager = FormWorld(domain, high_confidence=threshold).start("").manager
+        manager.listen(manager.speak("greet"), heard(("inform(food=thai)", 0.7)))
+        assert manager.doubted == doubted
 
 
 def test_the_same_learner_finds_a_strategy_that_completes_the_task(domain):

@@ -29,6 +29,27 @@ def test_rules_always_succeed_without_noise_and_earn_the_papers_reward():
         assert call.success and call.reward == 20 - len(call.turns)
 
 
+def test_rules_book_where_the_domain_has_booking(bookable):
+    for call in play(World(bookable), rule_policy, 50):
+        booked = next(t.system_act[0] for t in call.turns if t.system_act[0].type == "book")
+        assert call.success and dict(booked.items)["day"] == call.user.goal.booking["day"]
+
+
+def test_implicit_confirmation_asks_the_next_question(domain, heard):
+    manager = BeliefManager(domain)
+    manager.listen(manager.speak("greet"), heard(("inform(food=thai)", 0.4)))
+    assert manager.allowed()[manager.actions.index("implicit")]
+    assert format_act(manager.speak("implicit")) == "request(area)|impl-conf(food=thai)"
+
+
+def test_a_policy_saved_with_seven_actions_still_plays(domain, tmp_path):
+    LearnedPolicy(np.zeros((7, 21))).write(tmp_path / "policy.json")
+    policy = LearnedPolicy.read(tmp_path / "policy.json", BeliefManager(domain))
+    calls = play(World(domain), policy, 50)
+    said = {part.type for call in calls for turn in call.turns for part in turn.system_act}
+    assert any(call.success for call in calls) and "impl-conf" not in said
+
+
 def test_rules_confirm_a_doubtful_value_then_offer_then_answer(domain, heard):
     manager, said = BeliefManager(domain), []
     for act, chance in [

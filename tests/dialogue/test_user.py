@@ -4,10 +4,12 @@ from random import Random
 import pytest
 
 from mishear.dialogue import Habits, tourist_domain
-from mishear.dialogue.user import Goal, User, draw_goal
+from mishear.dialogue.goal import Goal, draw_goal
+from mishear.dialogue.user import User
 from mishear.errors import MishearError
 from mishear.semantics.acts import Item, format_act, parse_act
 
+THAI, NO_THAI = "inform(food=thai)", "negate()|inform(food=thai)"
 TERSE = {"volunteers": 0, "joins": 0, "silence": 0, "patience": (9,)}
 
 
@@ -44,8 +46,7 @@ def test_states_constraints_then_makes_requests_then_leaves(domain):
         ("request(food)", 0, "inform(food=thai)"),
         ("request(area)", 0, "inform(this=dontcare)"),
         ("expl-conf(food=thai)", 0, "affirm()"),
-        ("expl-conf(food=greek)", 0, "negate()"),
-        ("expl-conf(food=greek)", 1, "negate()|inform(food=thai)"),
+        ("request(area)|impl-conf(food=thai)", 0, "inform(this=dontcare)"),
         ("offer(name=akti)", 0, "inform(food=thai)"),
         ("offer(name=unheard-of)", 0, "inform(food=thai)"),
         ("canthelp(food=thai,area=south)", 0, "inform(area=dontcare)"),
@@ -58,6 +59,45 @@ def test_answers_and_corrects(domain, prompt, volunteers, reply):
         domain, Goal({"food": "thai"}), ["welcomemsg()", prompt], volunteers=volunteers
     )
     assert said[1] == reply
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shares"),
+    [
+        ("expl-conf(food=greek)", {"negate()": 0.55, NO_THAI: 0.225, THAI: 0.225}),
+        (
+            "request(area)|impl-conf(food=greek)",
+            {"inform(this=dontcare)": 0.3, NO_THAI: 0.35, THAI: 0.35},
+        ),
+    ],
+)
+def test_a_wrong_value_is_refused_in_each_of_the_ways(domain, prompt, shares):
+    habits, random = Habits(**TERSE), Random(0)
+    users = (User(domain, Goal({"food": "thai"}), habits, random) for _ in range(2000))
+    said = Counter(format_act(user.respond(parse_act(prompt))) for user in users)
+    assert {act: count / 2000 for act, count in said.items()} == pytest.approx(shares, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("answers", "satisfied"),
+    [
+        (["offer(name=baan)"], False),
+        (["offer(name=baan)|inform(phone=2)"], True),
+        (["offer(name=baan)|inform(phone=3)"], False),
+        (["offer(name=baan)|inform(phone=2)", "offer(name=chai)"], False),
+    ],
+)
+def test_success_needs_the_right_answers_about_the_last_offer(domain, answers, satisfied):
+    assert replies(domain, Goal({"food": "thai"}, ["phone"]), answers)[1].satisfied == satisfied
+
+
+def test_a_booking_comes_last_and_must_be_right(bookable):
+    prompts = ["offer(name=baan)", "offer(name=baan)|inform(phone=2)", "book(name=baan,day=monday)"]
+    for last, satisfied in (("baan", True), ("chai", False)):
+        goal = Goal({"food": "thai"}, ["phone"], booking={"day": "friday"})
+        said, user = replies(bookable, goal, [*prompts, f"book(name={last},day=friday)"], says_no=1)
+        assert said[:3] == ["request(phone)", "inform(day=friday)", "negate()|inform(day=friday)"]
+        assert user.satisfied == user.gone == satisfied
 
 
 def test_relaxes_only_when_told_that_the_true_goal_is_impossible(domain):

@@ -3,6 +3,7 @@
 from mishear.dialogue.conversation import SUCCESS_REWARD, Conversation, World
 from mishear.dialogue.corpus import simulate_dialogues
 from mishear.dialogue.domain import Domain, domain_from_acts
+from mishear.dialogue.goal import Goal
 from mishear.dialogue.habits import Habits
 from mishear.dialogue.manager import BeliefManager
 from mishear.dialogue.policies import LearnedPolicy, rule_policy
@@ -14,6 +15,7 @@ __all__ = [
     "BeliefManager",
     "Conversation",
     "Domain",
+    "Goal",
     "Habits",
     "LearnedPolicy",
     "World",

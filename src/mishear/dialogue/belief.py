@@ -4,10 +4,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mishear.dialogue.domain import ASKED_SLOT, Domain
-from mishear.semantics.acts import Act, Item, Part
+from mishear.semantics.acts import Act, Item
 
 Hypotheses = list[tuple[Act, float]]  # Decoded acts, best first, with chances that sum to <= 1.
 PLAUSIBLE = 0.1
+_TACIT = 0.5  # To let an implicit confirmation pass counts this much of a "yes".
 
 
 class Belief:
@@ -26,7 +27,7 @@ class Belief:
         self.requests: dict[str, float] = {}
         self.alternative = 0.0
         self.understood = 0.0
-        self._slots = domain.slots
+        self._slots = domain.slots.keys() | domain.booking
 
     def update(self, system: Act, hypotheses: Hypotheses) -> bool:
         """Take in the answer to a system act. Say whether it bore on the goal."""
@@ -34,17 +35,17 @@ class Belief:
         stated: dict[str, dict[str, float]] = {}
         denied: dict[Item, float] = {}
         for act, chance in hypotheses:
-            meaning = _interpret(system[0], act)
-            self.understood += chance * (act[0].type != "null")
-            self.alternative += chance * (act[-1].type == "reqalts")
-            for slot in meaning.requests:
+            understood, alternative, statements, denials, requests = _interpret(system, act)
+            self.understood += chance * understood
+            self.alternative += chance * alternative
+            for slot in requests:
                 self.requests[slot] = self.requests.get(slot, 0.0) + chance
-            for item in meaning.denials:
+            for item in denials:
                 denied[item] = denied.get(item, 0.0) + chance
-            for slot, value in meaning.statements:
+            for slot, value, strength in statements:
                 if slot in self._slots:
                     evidence = stated.setdefault(slot, {})
-                    evidence[value] = evidence.get(value, 0.0) + chance
+                    evidence[value] = evidence.get(value, 0.0) + strength * chance
 
         for (slot, refused), chance in denied.items():
             if refused and refused in self.values.get(slot, ()):
@@ -67,16 +68,20 @@ class Belief:
 
 
 class _Meaning(NamedTuple):
-    statements: tuple[tuple[str, str], ...]
+    understood: bool
+    alternative: bool
+    statements: tuple[tuple[str, str, float], ...]
     denials: tuple[Item, ...]
     requests: tuple[str, ...]
 
 
 @lru_cache(maxsize=1 << 14)
-def _interpret(prompt: Part, act: Act) -> _Meaning:
+def _interpret(system: Act, act: Act) -> _Meaning:
     """What an act says, once yes, no and "any" are tied to the question that they answer."""
-    to_confirm = prompt.items if prompt.type == "expl-conf" else ()
-    asked = prompt.items if prompt.type == "request" else to_confirm
+    prompt = system[0]
+    explicit = prompt.items if prompt.type == "expl-conf" else ()
+    implicit = system[-1].items if system[-1].type == "impl-conf" else ()
+    asked = prompt.items if prompt.type == "request" else explicit
     stated: dict[str, str | None] = {}
     denials: list[Item] = []
     requests: list[str] = []
@@ -84,10 +89,18 @@ def _interpret(prompt: Part, act: Act) -> _Meaning:
         if kind == "inform":
             stated |= {asked[0].slot if asked and s == ASKED_SLOT else s: v for s, v in items}
         elif kind == "affirm":
-            stated = dict(to_confirm) | stated
+            stated = dict(explicit) | stated
         elif kind in ("negate", "deny"):
-            denials += items or to_confirm
+            denials += items or explicit or implicit
         elif kind == "request":
             requests += (item.slot for item in items)
-    statements = tuple((slot, value) for slot, value in stated.items() if value)
-    return _Meaning(statements, tuple(denials), tuple(dict.fromkeys(requests)))
+    statements = [(slot, value, 1.0) for slot, value in stated.items() if value]
+    if statements and not denials:
+        statements += [(s, value, _TACIT) for s, value in implicit if value and s not in stated]
+    return _Meaning(
+        act[0].type != "null",
+        act[-1].type == "reqalts",
+        tuple(statements),
+        tuple(denials),
+        tuple(dict.fromkeys(requests)),
+    )

@@ -1,6 +1,7 @@
 """Schatzmann's Fig. 2: a manager speaks, a user answers, and the answer is misheard."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -8,11 +9,13 @@ from typing import Any, NamedTuple, Protocol
 
 from mishear.dialogue.belief import Hypotheses
 from mishear.dialogue.domain import Domain
+from mishear.dialogue.goal import Goal, check_goal, draw_goal
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
 from mishear.dialogue.manager import BeliefManager, Manager
-from mishear.dialogue.user import User, draw_goal
+from mishear.dialogue.user import User
 from mishear.errors import MishearError
-from mishear.semantics.acts import Act, format_act, parse_act
+from mishear.semantics.acts import Act, Item, format_act, format_item, parse_act
+from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.simulation.heard import Entry
 
 SUCCESS_REWARD = 20
@@ -36,6 +39,7 @@ class Turn(NamedTuple):
     system_act: Act
     act: Act
     heard: Any  # The listener's answer, or None if there is no noise.
+    hypotheses: Hypotheses
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ class World:
     domain: Domain
     listener: Listener | None = None
     habits: Habits = DSTC2_CALLERS
+
+    def __post_init__(self) -> None:
+        decoder = getattr(self.listener, "decoder", None)
+        if isinstance(decoder, LearnedDecoder):
+            _check_understood(self.domain, decoder.values)
 
     def start(self, name: str) -> "Conversation":
         """A new dialogue. Its user and its errors are pure functions of its name."""
@@ -56,20 +65,23 @@ class Conversation:
 
     def __init__(self, world: World, manager: Manager, name: str) -> None:
         random = Random(name)
-        goal = draw_goal(world.domain, world.habits, random)
-        self.name = name
+        self.name, self.world, self.manager = name, world, manager
         self.random = Random(random.getrandbits(64))  # The policy's own.
+        goal = draw_goal(world.domain, world.habits, random)
         self.user = User(world.domain, goal, world.habits, random)
-        self.manager = manager
         self.turns: list[Turn] = []
         self.reward = 0.0
         self.over = False
-        self._listener = world.listener
 
     @property
     def success(self) -> bool:
-        """Whether the last item offered meets the user's goal."""
-        return self.user.venue is not None
+        """Whether the last item offered meets the goal, requests and booking included."""
+        return self.user.satisfied
+
+    def set_goal(self, goal: Goal) -> None:
+        """Before the first turn, give the user this goal in place of the one that was drawn."""
+        check_goal(goal, self.world.domain)
+        self.user = User(self.world.domain, deepcopy(goal), self.world.habits, Random(self.name))
 
     def step(self, action: str) -> float:
         """Take one of the manager's actions, and return its reward."""
@@ -92,21 +104,22 @@ class Conversation:
     def _exchange(self, system: Act) -> None:
         act = self.user.respond(system)
         heard, hypotheses = self._hear(system, act)
-        self.turns.append(Turn(system, act, heard))
+        self.turns.append(Turn(system, act, heard, hypotheses))
         self.manager.listen(system, hypotheses)
 
     def _hear(self, system: Act, act: Act) -> tuple[Any, Hypotheses]:
-        if self._listener is None:
+        listener = self.world.listener
+        if listener is None:
             return None, [(act, 1.0)]
         turn = len(self.turns)
-        heard = self._listener.hear_act(
+        heard = listener.hear_act(
             act_text(act),
             id=f"{self.name}/{turn}",
             dialogue=self.name,
             turn=turn,
             system_act=act_text(system),
         )
-        return heard, weigh(heard.nbest, self._listener.probability)
+        return heard, weigh(heard.nbest, listener.probability)
 
 
 def weigh(nbest: Sequence[Entry], probability: Callable[[float], float | None]) -> Hypotheses:
@@ -120,3 +133,15 @@ def weigh(nbest: Sequence[Entry], probability: Callable[[float], float | None]) 
         chances[act] = chances.get(act, 0.0) + chance
     total = max(1.0, sum(chances.values()))
     return [(parse_act(act), chance / total) for act, chance in chances.items()]
+
+
+def _check_understood(domain: Domain, known: set[str]) -> None:
+    """A decoder of another domain would fail every dialogue, whatever the policy."""
+    for slot in (*domain.slots, *domain.booking):
+        values = domain.values_in_use(slot)
+        unknown = [value for value in values if format_item(Item(slot, value)) not in known]
+        if 2 * len(unknown) > len(values):
+            raise MishearError(
+                f"the model is from another domain: it does not know most values of {slot}, such "
+                f"as {unknown[0]!r}. Give the model's own ontology, or learn with this --ontology"
+            )

@@ -50,5 +50,5 @@ def _rows(conversation: Conversation) -> list[dict[str, Any]]:
             "nbest": heard.nbest,
             "success": conversation.success,
         }
-        for number, (system_act, _, heard) in enumerate(conversation.turns)
+        for number, (system_act, _, heard, _) in enumerate(conversation.turns)
     ]

@@ -19,10 +19,21 @@ Row = dict[str, str]
 class Domain:
     """An ontology and its items. Each item has a name, and lacks the slots that do not apply.
 
-    `slots` are what a user can constrain: the slots with values that some item has.
+    `slots` are what a user can constrain: the slots with values that some item has. `booking`
+    names the ontology's slots that a user gives to book an item, such as a day.
     """
 
-    def __init__(self, ontology: Ontology, items: Iterable[Mapping[str, str | None]]) -> None:
+    def __init__(
+        self,
+        ontology: Ontology,
+        items: Iterable[Mapping[str, str | None]],
+        booking: Sequence[str] = (),
+    ) -> None:
+        for slot in booking:
+            if not ontology.get(slot):
+                raise MishearError(f"the booking slot {slot!r} has no values in the ontology")
+        self.booking = {slot: ontology[slot] for slot in booking}
+        ontology = {slot: values for slot, values in ontology.items() if slot not in booking}
         self.items: dict[str, Row] = {}
         having: dict[tuple[str, str], set[str]] = defaultdict(set)
         for number, item in enumerate(items, 1):
@@ -57,8 +68,12 @@ class Domain:
         sets = [self._having.get(pair, set()) for pair in constraints.items()]
         return sorted(set.intersection(*sets)) if sets else self.names
 
+    def values_in_use(self, slot: str) -> list[str]:
+        """Each item's value of a slot, or all the values of a booking slot."""
+        return self.booking.get(slot) or [row[slot] for row in self.items.values() if slot in row]
 
-def invent_domain(ontology: Ontology) -> Domain:
+
+def invent_domain(ontology: Ontology, booking: Sequence[str] = ()) -> Domain:
     """A domain for an ontology with no table. A value listed twice is twice as likely."""
     if not any(values for slot, values in ontology.items() if slot != NAME):
         raise MishearError("a dialogue needs a slot with values, as in inform(food=thai)")
@@ -68,7 +83,7 @@ def invent_domain(ontology: Ontology) -> Domain:
         | {NAME: f"item {number}"}
         for number in range(1, INVENTED_ITEMS + 1)
     ]
-    return Domain(ontology, items)
+    return Domain(ontology, items, booking)
 
 
 def domain_from_acts(acts: Sequence[str]) -> Domain:

@@ -1,5 +1,6 @@
 """Pietquin's section 4: a manager that fills in a form to query a database, and its cost."""
 
+from dataclasses import dataclass
 from statistics import fmean
 
 from mishear.dialogue.belief import Hypotheses
@@ -8,7 +9,6 @@ from mishear.dialogue.domain import Domain
 from mishear.dialogue.manager import FEW, GREETING, PARDON
 from mishear.semantics.acts import Act, Item, Part
 
-HIGH_CONFIDENCE = 0.5
 # Eq. 10's weights, with that of a turn as the unit. The paper does not give them.
 COMPLETION_WEIGHT = 5.0
 CONFIDENCE_WEIGHT = 0.5
@@ -17,16 +17,18 @@ CONFIDENCE_WEIGHT = 0.5
 class FormManager:
     """It keeps only the top hypothesis: a value for each slot, and whether it was confident.
 
-    The actions have the paper's names. `dbQ` and `close` say nothing to the user.
+    The actions have the paper's names. `dbQ` and `close` say nothing to the user. After a query
+    that finds nothing, the only way on is `rel`, which gives up one constraint for good.
     """
 
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
+    def __init__(self, domain: Domain, high_confidence: float = 0.5) -> None:
+        self.domain, self.high_confidence = domain, high_confidence
         self.actions = (
             *("greet", "openQ", "allC", "rel", "dbQ", "close"),
             *(f"{kind} {slot}" for kind in ("consQ", "expC") for slot in domain.slots),
         )
         self.form: dict[str, str] = {}
+        self.relaxed: set[str] = set()
         self.doubted: set[str] = set()
         self.results: list[str] | None = None  # Of a query with the form as it stands.
         self.confidence = 0.0
@@ -34,28 +36,30 @@ class FormManager:
         self._confirmed = False
 
     def features(self) -> list[float]:
-        slots, results = self.domain.slots, self.results
+        slots, results, settled = self.domain.slots, self.results, self.form.keys() | self.relaxed
         return [
             1.0,
-            *[slot in self.form for slot in slots],
+            *[slot in settled for slot in slots],
             *[slot in self.doubted for slot in slots],
             results == [],
             results is not None and 0 < len(results) <= FEW,
             results is not None and len(results) > FEW,
             bool(self.doubted),
-            *[len(self.form) >= count for count in range(2, len(slots) + 1)],
+            *[len(settled) >= count for count in range(2, len(slots) + 1)],
         ]
 
     def allowed(self) -> list[bool]:
-        slots, begun = self.domain.slots, self._begun
+        if self.results == []:
+            return [action == "rel" for action in self.actions]
+        slots, begun, settled = self.domain.slots, self._begun, self.form.keys() | self.relaxed
         return [
             not begun,
-            begun and len(self.form) < len(slots),
+            begun and len(settled) < len(slots),
             bool(self.form) and not self._confirmed,
-            self.results == [],
+            False,
             begun and self.results is None,
             self.results is not None,
-            *[begun and slot not in self.form for slot in slots],
+            *[begun and slot not in settled for slot in slots],
             *[slot in self.doubted for slot in slots],
         ]
 
@@ -75,8 +79,8 @@ class FormManager:
             case "allC" if everything:
                 return (Part("expl-conf", everything),)
             case "rel" if everything:
-                self._forget([slot for slot in self.form if slot in self.doubted])
-                return (Part("canthelp", everything),)
+                doubted = [item for item in everything if item.slot in self.doubted]
+                return (Part("relax", ((doubted or everything)[-1],)),)
             case "dbQ":
                 self.results = self.domain.matching(self.form)
                 return ()
@@ -88,7 +92,10 @@ class FormManager:
         act, self.confidence = hypotheses[0]
         checked = [item.slot for item in system[0].items] if system[0].type == "expl-conf" else []
         for part in act:
-            if part.type == "affirm" and checked:
+            if part.type == "affirm" and system[0].type == "relax":
+                self.relaxed.add(system[0].items[0].slot)
+                self._forget([system[0].items[0].slot])
+            elif part.type == "affirm" and checked:
                 self.doubted.difference_update(checked)
                 self._confirmed = len(checked) == len(self.form)
             elif part.type == "negate" and len(checked) == 1:
@@ -97,7 +104,7 @@ class FormManager:
                 self.doubted.update(checked)
             elif part.type == "inform":
                 for slot, value in part.items:
-                    if value in self.domain.slots.get(slot, ()):
+                    if value in self.domain.slots.get(slot, ()) and slot not in self.relaxed:
                         self._fill(slot, value or "")
 
     def _fill(self, slot: str, value: str) -> None:
@@ -105,7 +112,7 @@ class FormManager:
             self._forget([slot])
             self.form[slot] = value
             self.doubted.add(slot)
-        if self.confidence >= HIGH_CONFIDENCE:
+        if self.confidence >= self.high_confidence:
             self.doubted.discard(slot)
 
     def _forget(self, slots: list[str]) -> None:
@@ -120,8 +127,8 @@ class FormConversation(Conversation):
 
     manager: FormManager
 
-    def __init__(self, world: World, name: str) -> None:
-        super().__init__(world, FormManager(world.domain), name)
+    def __init__(self, world: "FormWorld", name: str) -> None:
+        super().__init__(world, FormManager(world.domain, world.high_confidence), name)
         self.actions: list[str] = []
 
     @property
@@ -142,6 +149,9 @@ class FormConversation(Conversation):
         return (CONFIDENCE_WEIGHT * self.manager.confidence if system else 0.0) - 1
 
 
+@dataclass(frozen=True)
 class FormWorld(World):
+    high_confidence: float = 0.5
+
     def start(self, name: str) -> FormConversation:
         return FormConversation(self, name)

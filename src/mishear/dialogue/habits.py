@@ -23,6 +23,9 @@ class Habits:
     volunteers: float = 0.5  # They add one more constraint to a turn.
     joins: float = 0.1  # They add one more request to a turn.
     silence: float = 0.07  # A turn holds only noise.
+    corrects: float = 0.45  # They refuse a wrong value by giving the right one, not by "no" alone.
+    says_no: float = 0.5  # Such a correction begins with "no".
+    notices: float = 0.7  # They object to a wrong value that is confirmed only in passing.
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

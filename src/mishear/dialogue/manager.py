@@ -31,14 +31,17 @@ class BeliefManager:
     """Its actions name no slot or value, so one policy serves any domain.
 
     The belief fills them in: `confirm` takes the least certain slot, `offer` the likeliest goal.
+    A domain with booking adds the action `book`, and two features, after the others.
     """
 
     actions: tuple[str, ...] = (
-        "greet", "request", "confirm", "offer", "alternative", "answer", "repeat",
+        "greet", "request", "confirm", "offer", "alternative", "answer", "repeat", "implicit",
     )  # fmt: skip
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
+        if domain.booking:
+            self.actions += ("book",)
         self.belief = Belief(domain)
         self.venue: str | None = None  # The last item offered.
         self.last_action: str | None = None
@@ -54,6 +57,7 @@ class BeliefManager:
 
     def _sum_up_goal(self) -> None:
         self.best = best = self.belief.best()
+        self.booking = {slot: best.pop(slot)[0] for slot in self.domain.booking if slot in best}
         self.constraints = {slot: value for slot, (value, _) in best.items() if value != DONTCARE}
         self.matches = self.domain.matching(self.constraints)
         self.certainty = min([best[slot][1] for slot in self.constraints], default=0.0)
@@ -61,7 +65,7 @@ class BeliefManager:
     def features(self) -> list[float]:
         belief, matches, certainty = self.belief, len(self.matches), self.certainty
         requested, alternative = min(self.requested, 1.0), min(belief.alternative, 1.0)
-        return [
+        features: list[float] = [
             1.0,
             min(certainty, 1.0),
             certainty < 0.3,
@@ -79,15 +83,18 @@ class BeliefManager:
             alternative > 0,
             min(belief.understood, 1.0),
             belief.understood == 0,
-            self.last_action == "request",
+            self.last_action in ("request", "implicit"),
             self.last_action == "confirm",
             self.last_action == "answer",
             self.last_action == "repeat",
         ]
+        if self.domain.booking:
+            features += [bool(self.booking), self.last_action == "book"]
+        return features
 
     def allowed(self) -> list[bool]:
         begun = self.last_action is not None
-        return [
+        allowed = [
             not begun,
             begun,
             bool(self.constraints),
@@ -95,7 +102,11 @@ class BeliefManager:
             self.venue_matches,
             self.venue is not None and self.requested > 0,
             begun,
+            bool(self.constraints) and len(self.best) < len(self.domain.slots),
         ]
+        if self.domain.booking:
+            allowed.append(self.venue_matches)
+        return allowed
 
     def speak(self, action: str) -> Act:
         """The system act for an action. One that makes no sense now becomes `repeat()`."""
@@ -106,8 +117,15 @@ class BeliefManager:
             case "request":
                 return (Part("request", (Item(self.open_slot() or self._doubtful_slot()),)),)
             case "confirm" if self.constraints:
-                slot = self._doubtful_slot()
-                return (Part("expl-conf", (Item(slot, self.constraints[slot]),)),)
+                return (Part("expl-conf", (self._doubtful_item(),)),)
+            case "implicit" if self.constraints and (unheard := self._unheard_slots()):
+                question = Part("request", (Item(self.open_slot() or unheard[0]),))
+                return question, Part("impl-conf", (self._doubtful_item(),))
+            case "book" if self.venue_matches:
+                if missing := [slot for slot in self.domain.booking if slot not in self.booking]:
+                    return (Part("request", (Item(missing[0]),)),)
+                details = (Item(*pair) for pair in self.booking.items())
+                return (Part("book", (Item(NAME, self.venue), *details)),)
             case "offer" if not self.matches:
                 return (Part("canthelp", tuple(Item(*pair) for pair in self.constraints.items())),)
             case "offer":
@@ -125,11 +143,18 @@ class BeliefManager:
 
     def open_slot(self) -> str | None:
         """The first slot not heard of yet that would tell the matching items apart."""
-        items = [self.domain.items[name] for name in self.matches]
-        for slot in self.domain.slots:
-            if slot not in self.best and any(i.get(slot) != items[0].get(slot) for i in items):
+        items, matches = self.domain.items, self.matches
+        for slot in self._unheard_slots():
+            if any(items[name].get(slot) != items[matches[0]].get(slot) for name in matches):
                 return slot
         return None
+
+    def _unheard_slots(self) -> list[str]:
+        return [slot for slot in self.domain.slots if slot not in self.best]
+
+    def _doubtful_item(self) -> Item:
+        slot = self._doubtful_slot()
+        return Item(slot, self.constraints[slot])
 
     def _doubtful_slot(self) -> str:
         if not self.constraints:

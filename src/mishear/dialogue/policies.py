@@ -18,14 +18,16 @@ ENOUGH_SLOTS = 3
 
 
 def rule_policy(manager: BeliefManager, random: Random) -> str:
-    """Serve requests, check what is doubtful, narrow a wide search, then offer."""
+    """Serve requests, check what is doubtful, narrow a wide search, then offer and book."""
     half = manager.belief.understood / 2
     if manager.last_action is None:
         return "greet"
     if manager.venue and manager.requested > half:
         return "answer"
+    if manager.venue_matches and manager.belief.alternative > half:
+        return "alternative"
     if manager.venue_matches:
-        return "alternative" if manager.belief.alternative > half else "offer"
+        return "book" if manager.booking else "offer"
     if manager.constraints and manager.certainty < DOUBTFUL:
         return "confirm"
     if len(manager.matches) > FEW and len(manager.best) < ENOUGH_SLOTS and manager.open_slot():
@@ -46,7 +48,7 @@ class LearnedPolicy:
     def chances(self, features: Sequence[float], allowed: Sequence[bool]) -> list[float]:
         scores = self.weights.dot(np.array(features, float)).tolist()
         top = max(compress(scores, allowed))
-        odds = [math.exp(s - top) if may else 0.0 for s, may in zip(scores, allowed, strict=True)]
+        odds = [math.exp(s - top) if may else 0.0 for s, may in zip(scores, allowed, strict=False)]
         total = sum(odds)
         return [each / total for each in odds]
 
@@ -63,7 +65,9 @@ class LearnedPolicy:
         except (ValueError, KeyError, TypeError) as error:
             raise MishearError(f"{path}: not a policy that LearnedPolicy.write saved") from error
         shape = len(manager.actions), len(manager.features())
-        if weights.shape != shape or not np.isfinite(weights).all():
+        # One that was saved before an action was added lacks its row, and never takes it.
+        fits = weights.ndim == 2 and len(weights) in (shape[0], shape[0] - 1)
+        if not fits or weights.shape[1] != shape[1] or not np.isfinite(weights).all():
             raise MishearError(f"{path}: the weights must be {shape[0]} rows of {shape[1]} numbers")
         return cls(weights)
 

@@ -1,5 +1,6 @@
 """Domains from files."""
 
+import json
 from pathlib import Path
 
 from mishear import tourist
@@ -8,17 +9,29 @@ from mishear.errors import MishearError
 from mishear.formats import ReadSettings, read_turns
 from mishear.formats.cells import as_text
 from mishear.formats.settings import TURN
-from mishear.semantics.ontology import read_ontology
+from mishear.semantics.ontology import Ontology, read_ontology
 
 
 def read_domain(ontology_path: str | Path, items_path: str | Path | None = None) -> Domain:
     """An ontology and a table with a `name` column. With no table, items are invented."""
     ontology = read_ontology(ontology_path)
+    booking = _read_booking(ontology_path, ontology)
     items = _read_items(items_path) if items_path else None
     try:
-        return invent_domain(ontology) if items is None else Domain(ontology, items)
+        if items is None:
+            return invent_domain(ontology, booking)
+        return Domain(ontology, items, booking)
     except MishearError as error:
         raise MishearError(f"{items_path or ontology_path}: {error}") from error
+
+
+def _read_booking(path: str | Path, ontology: Ontology) -> list[str]:
+    """In DSTC2's layout, `bookable` may list some of the informable slots."""
+    document = json.loads(Path(path).read_bytes())
+    slots = document.get("bookable", []) if "bookable" not in ontology else []
+    if not isinstance(slots, list) or not all(ontology.get(str(slot)) for slot in slots):
+        raise MishearError(f"{path}: 'bookable' must list slots that have values in 'informable'")
+    return [str(slot) for slot in slots]
 
 
 def _read_items(path: str | Path) -> list[dict[str, str | None]]:

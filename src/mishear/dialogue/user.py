@@ -1,54 +1,23 @@
 """An agenda-based user: a goal, and a stack of the things still to say."""
 
-from dataclasses import dataclass, field
 from random import Random
 
 from mishear.dialogue.domain import ASKED_SLOT, DONTCARE, NAME, Domain
+from mishear.dialogue.goal import Goal
 from mishear.dialogue.habits import Habits
 from mishear.semantics.acts import Act, Item, Part
 
 SILENCE: Act = (Part("null"),)
 FAREWELL: Act = (Part("thankyou"), Part("bye"))
 HANG_UP: Act = (Part("bye"),)
-_TRIES_FOR_AN_IMPOSSIBLE_GOAL = 10
-
-
-@dataclass
-class Goal:
-    constraints: dict[str, str]
-    requests: list[str] = field(default_factory=list)
-    relaxation: Item | None = None  # What a constraint becomes once it is known to be impossible.
-    wants_alternative: bool = False
-
-
-def draw_goal(domain: Domain, habits: Habits, random: Random) -> Goal:
-    """A goal that some item meets, if need be after its relaxation."""
-    item = domain.items[random.choice(domain.names)]
-    slots = [slot for slot in item if slot in domain.slots]
-    slots = random.sample(slots, min(random.choice(habits.constraints), len(slots)))
-    others = [slot for slot in item if slot not in slots]
-    goal = Goal(
-        constraints={slot: item[slot] for slot in slots},
-        requests=random.sample(others, min(random.choice(habits.requests), len(others))),
-        wants_alternative=random.random() < habits.alternative,
-    )
-    if random.random() < habits.impossible:
-        sizes = [len(domain.slots[slot]) for slot in slots]
-        for slot in random.choices(slots, sizes, k=_TRIES_FOR_AN_IMPOSSIBLE_GOAL):
-            impossible = goal.constraints | {slot: random.choice(domain.slots[slot])}
-            if not domain.matching(impossible):
-                drops = len(slots) > 1 and random.random() < habits.drops
-                goal.constraints = impossible
-                goal.relaxation = Item(slot, DONTCARE if drops else item[slot])
-                break
-    return goal
+NO = Part("negate")
 
 
 class User:
     """Answers each system act by pushing onto its agenda, then saying what is on top.
 
     The agenda holds constraints to state above requests to make. Constraints leave it when said
-    and come back when misunderstood; requests stay until they are answered.
+    and come back when misunderstood; requests stay until they are answered. A booking comes last.
     """
 
     def __init__(self, domain: Domain, goal: Goal, habits: Habits, random: Random) -> None:
@@ -56,18 +25,32 @@ class User:
         self.agenda = [*map(Item, goal.requests), *(Item(*c) for c in goal.constraints.items())]
         self.patience = random.choice(habits.patience)
         self.venue: str | None = None  # The last item offered, if it met the goal.
+        self.booked = False
         self.gone = False
+        self._told: dict[str, str | None] = {}  # The answers to requests about the venue.
         self._domain, self._habits, self._random = domain, habits, random
         self._passed_over: str | None = None
         self._said: set[Item | str] = set()
         self._last = SILENCE
 
+    @property
+    def satisfied(self) -> bool:
+        """Whether they have a right item, right answers about it, and any booking they wanted."""
+        if self.venue is None or (self.goal.booking and not self.booked):
+            return False
+        item = self._domain.items[self.venue]
+        return all(self._told.get(slot) == item.get(slot) for slot in self.goal.requests)
+
     def respond(self, system: Act) -> Act:
+        objection = None
         for part in system:
-            self._take_in(part)
+            if part.type != "impl-conf":
+                self._take_in(part)
+            elif not self._agrees(part.items) and self._chance(self._habits.notices):
+                objection = part
         if self._chance(self._habits.silence):
             return SILENCE
-        self._last = self._reply(system[0])
+        self._last = self._object(objection.items) if objection else self._reply(system[0])
         if self._repeats(self._last):
             self.patience -= 1
         if self.patience < 0:
@@ -82,6 +65,9 @@ class User:
                     self._push(item.slot)
             case "expl-conf":
                 self._correct(part.items)
+            case "book":
+                booking = self.goal.booking | {NAME: self.venue}
+                self.booked = bool(self.venue) and dict(part.items) == booking
             case "canthelp" if not self._correct(part.items):
                 self._relax()
             case "offer":
@@ -89,6 +75,7 @@ class User:
             case "nomore" if self.venue:
                 self.goal.wants_alternative = False
             case "inform" if self.venue and not self.goal.wants_alternative:
+                self._told.update(part.items)
                 answered = [Item(item.slot) for item in part.items]
                 self.agenda = [item for item in self.agenda if item not in answered]
 
@@ -99,22 +86,34 @@ class User:
             answer = self.agenda.pop()
             indifferent = answer.value == DONTCARE
             return (Part("inform", (Item(ASKED_SLOT, DONTCARE) if indifferent else answer,)),)
-        if prompt.type == "expl-conf":
-            if all(value == self._wanted(slot) for slot, value in prompt.items):
-                return (Part("affirm"),)
-            explains = self._chance(self._habits.volunteers)
-            return (Part("negate"), self._inform()) if explains else (Part("negate"),)
+        if prompt.type == "expl-conf" and not self._agrees(prompt.items):
+            return self._object(prompt.items) if self._chance(self._habits.corrects) else (NO,)
+        if prompt.type in ("expl-conf", "relax"):
+            return (Part("affirm"),)
+        if prompt.type == "book" and self.venue and self.goal.booking:
+            details = tuple(item for item in prompt.items if item.slot != NAME)
+            if not self._agrees(details):
+                return self._object(details)
         if prompt.type == "canthelp" and self._chance(self._habits.volunteers):
             return (Part("reqalts"), self._inform())
         if self.venue is None or self._has_constraint_on_top():
             return (self._inform(),)
         if self.goal.wants_alternative:
             return (Part("reqalts"),)
-        return (self._request(),) if self.agenda else FAREWELL
+        if self.agenda:
+            return (self._request(),)
+        return (self._inform(),) if self.goal.booking and not self.booked else FAREWELL
+
+    def _object(self, items: tuple[Item, ...]) -> Act:
+        """Give the right values: "no, thai", or only "thai"."""
+        self._correct(items)
+        correction = self._inform()
+        return (NO, correction) if self._chance(self._habits.says_no) else (correction,)
 
     def _inform(self) -> Part:
         if not self._has_constraint_on_top():
-            for slot in self._random.sample([*self.goal.constraints], len(self.goal.constraints)):
+            slots = [*((self.venue and self.goal.booking) or self.goal.constraints)]
+            for slot in self._random.sample(slots, len(slots)):
                 self._push(slot)
         items = [self.agenda.pop()]
         while self._has_constraint_on_top() and self._chance(self._habits.volunteers):
@@ -138,6 +137,7 @@ class User:
                 self._push(slot)
             return
         if name != self.venue:
+            self._told, self.booked = {}, False
             self.agenda = [Item(slot) for slot in self.goal.requests if slot in item]
         else:
             self.agenda = [pending for pending in self.agenda if pending.value is None]
@@ -145,6 +145,9 @@ class User:
         self._passed_over = self._passed_over or name
         if name != self._passed_over:
             self.goal.wants_alternative = False
+
+    def _agrees(self, items: tuple[Item, ...]) -> bool:
+        return all(value == self._wanted(slot) for slot, value in items)
 
     def _correct(self, items: tuple[Item, ...]) -> bool:
         """Push the true value of each item that is wrong. Say whether there was one."""
@@ -178,7 +181,7 @@ class User:
         return again
 
     def _wanted(self, slot: str) -> str:
-        return self.goal.constraints.get(slot, DONTCARE)
+        return self.goal.constraints.get(slot) or self.goal.booking.get(slot, DONTCARE)
 
     def _has_constraint_on_top(self) -> bool:
         return bool(self.agenda) and self.agenda[-1].value is not None

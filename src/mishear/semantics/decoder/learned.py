@@ -76,6 +76,8 @@ class LearnedDecoder:
         weights[len(features) : -1] = scales * _uniform_noise(len(scales))
         index, names = build_index(features), to_strings([*items, *types, NOTHING])
         self._tables = _Tables(alphabet(), lexicon, choices, index, weights, len(features), names)
+        self.values: set[str] = set(items.to_list())
+        """The items that it can give, as they are written in an act."""
         self._loop = TextLoop(_decode_all, self._tables, self._make_scratch)
 
     def decode(self, texts: list[str], system_act: str | None = None, key: int = 0) -> list[str]:
