@@ -5,7 +5,7 @@ import json
 from functools import partial
 from typing import Any
 
-from mishear.cli.options import add_pipeline_options, add_reading_options
+from mishear.cli.options import add_page_option, add_pipeline_options, add_reading_options
 
 _HINT = "Add -o report.html for the full report"
 _MEASURES = {
@@ -20,9 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="real logs that the model did not learn from"
     )
-    parser.add_argument(
-        "-o", "--output", type=_page, metavar="REPORT.html", help="write the report as one page"
-    )
+    add_page_option(parser)
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     parser.add_argument(
         "--channel", metavar="NAME", help="the channel to judge in detail (default: the model's)"
@@ -67,9 +65,3 @@ def _cell(estimate: dict[str, float] | None, form: str) -> str:
         return ""
     value, low, high = (format(estimate[part], form) for part in ("value", "low", "high"))
     return f"{value} ({low.rstrip('%')}-{high.rstrip('%')})"
-
-
-def _page(path: str) -> str:
-    if not path.lower().endswith((".html", ".htm")):
-        raise argparse.ArgumentTypeError(f"the report is a web page, so {path} must end in .html")
-    return path

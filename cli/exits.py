@@ -5,6 +5,7 @@ from mishear.errors import MishearError
 BAD_INPUT = 1
 BAD_USAGE = 2
 FAILED = 3
+UNDER_THRESHOLD = 4
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 

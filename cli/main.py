@@ -22,6 +22,7 @@ COMMANDS = {
     "learn": "learn a model from a recogniser's logs",
     "simulate": "mishear a file of sentences or dialogue acts",
     "try": "mishear one sentence or act a few times",
+    "test": "find what the recogniser's errors do to a bot",
     "inspect": "show what a model holds",
     "evaluate": "compare a model's errors with real ones",
     "confusable": "find the phrases of a voice menu that will be confused",
@@ -35,13 +36,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         _collect_garbage_seldom()
     try:
         args = parse(sys.argv[1:] if argv is None else list(argv))
+        args.own_process = argv is None
         with job(args) if "beam_flags" in args else nullcontext():
-            args.run(args)
+            code = args.run(args)
         sys.stdout.flush()
     except (Exception, KeyboardInterrupt) as error:
         _explain(error)
         return exit_code(error)
-    return 0
+    return code or 0
 
 
 def parse(argv: list[str]) -> argparse.Namespace:

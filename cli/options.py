@@ -54,6 +54,18 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_page_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=_page, metavar="REPORT.html", help="write the report as one page"
+    )
+
+
+def _page(path: str) -> str:
+    if not path.lower().endswith((".html", ".htm")):
+        raise argparse.ArgumentTypeError(f"the report is a web page, so {path} must end in .html")
+    return path
+
+
 def add_pipeline_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(beam_flags=[])
     group = parser.add_argument_group(

@@ -1,0 +1,1 @@
+"""Find what a recogniser's errors do to a bot."""

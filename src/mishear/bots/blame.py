@@ -1,0 +1,88 @@
+"""Which mishearings are at fault: over the whole run, and in one failure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from mishear.bots.calls import BotCalls
+from mishear.bots.edits import Stretch, plain_form, with_edits
+from mishear.bots.report import CostlyWord
+from mishear.bots.trials import Sample, Trial
+
+MOST_CALLS = 8
+"""The new calls that the search for one case's smallest mishearing may make."""
+
+_ROUNDS = 20
+
+
+def word_costs(trials: Sequence[Trial]) -> list[CostlyWord]:
+    """Share each failure among the words that were edited in it, costliest word first.
+
+    This fits a noisy-OR by EM: an edit of a word breaks the bot with a chance of that word's own.
+    So "the", which is often misheard beside the culprit and harmless alone, gets little.
+    """
+    samples = [s for trial in trials for s in trial.samples if not s.answer.error]
+    times = Counter(word for sample in samples for word in _edits(sample))
+    failures = [_edits(sample) for sample in samples if not sample.passed]
+    risks = dict.fromkeys(times, 0.5)
+    for _ in range(_ROUNDS):
+        costs: dict[str, float] = defaultdict(float)
+        for edits in failures:
+            for word, share in _shares(edits, risks).items():
+                costs[word] += share
+        risks = {word: cost / (times[word] + 1) for word, cost in costs.items()}
+    written: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for edits in failures:
+        for word, edit in edits.items():
+            written[word][edit.said.strip(), edit.heard.strip()] += 1
+    found = []
+    for word in sorted(costs, key=lambda word: (-costs[word], word)):
+        pairs = [pair for pair, _ in written[word].most_common()]
+        heard = list(dict.fromkeys(heard for _, heard in pairs))[:3]
+        found.append(CostlyWord(pairs[0][0], round(costs[word], 2), times[word], heard))
+    return found
+
+
+def smallest_failure(trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord]) -> Sample:
+    """The failure with the fewest edits, less those that the bot fails without.
+
+    Edits are added, the likeliest culprit first, until the bot fails; then the earlier ones are
+    taken out in turn. That usually takes one call, and none where a single edit was seen to fail.
+    """
+    worst = min(trial.failures, key=lambda s: (bool(s.answer.error), len(_places(s)), len(s.heard)))
+    risks = {plain_form(word.said): word.failures / word.times for word in costs}
+    places = sorted(
+        _places(worst), key=lambda at: -risks.get(plain_form(worst.stretches[at].said), 0)
+    )
+    smallest, limit = worst, len(calls.answers) + MOST_CALLS
+
+    def fails(chosen: list[int]) -> bool:
+        nonlocal smallest
+        text = with_edits(worst.stretches, chosen)
+        if text not in calls.answers and len(calls.answers) >= limit:
+            return False
+        calls.ask([text])
+        sample = trial.judge(text, calls.answers[text])
+        # A passing fault of the bot's service says nothing of the edits.
+        if sample.passed or (sample.answer.error and not worst.answer.error):
+            return False
+        smallest = sample
+        return True
+
+    needed = next((places[:n] for n in range(1, len(places)) if fails(places[:n])), places)
+    for place in needed[:-1]:
+        if fails(fewer := [at for at in needed if at != place]):
+            needed = fewer
+    return smallest
+
+
+def _edits(sample: Sample) -> dict[str, Stretch]:
+    return {plain_form(part.said): part for part in sample.stretches if part.edited}
+
+
+def _places(sample: Sample) -> list[int]:
+    return [at for at, part in enumerate(sample.stretches) if part.edited]
+
+
+def _shares(edits: Mapping[str, Stretch], risks: Mapping[str, float]) -> dict[str, float]:
+    total = sum(risks[word] for word in edits)
+    return {word: risks[word] / total for word in edits}

@@ -1,0 +1,54 @@
+from types import SimpleNamespace
+
+import pytest
+
+import mishear
+from mishear.bots.calls import BotCalls
+from mishear.bots.run import BotSettings, BotTest
+from mishear.corpus.settings import LearnSettings
+from mishear.learning.fitting import learn
+from mishear.simulation.settings import Settings
+
+
+class Scripted:
+    """A simulator that hears each text as it is told to, so that every figure can be worked out."""
+
+    channel_name, settings = "scripted", Settings()
+    model = SimpleNamespace(manifest={})
+
+    def __init__(self, hearings):
+        self.hearings = hearings
+
+    def odds(self):
+        return 1.0
+
+    def hear(self, text, id, sample):
+        return mishear.Heard(None, text, [self.hearings[text][sample]], [None], None, None)
+
+
+@pytest.fixture(scope="session")
+def scripted():
+    def run(hearings, bot, cases=None, baseline=None, **settings):
+        settings = BotSettings(len(next(iter(hearings.values()))), **settings)
+        return BotTest(Scripted(hearings), cases or hearings, bot, settings, baseline).run()
+
+    return run
+
+
+@pytest.fixture
+def ask():
+    def answers(bot, texts, concurrency=1, timeout=20):
+        calls = BotCalls(bot, concurrency, timeout)
+        calls.ask(texts)
+        calls.close()
+        return [calls.answers[text] for text in texts]
+
+    return answers
+
+
+@pytest.fixture(scope="session")
+def model(tourist, tmp_path_factory):
+    pairs = tourist[0].select("id", "reference", "hypothesis").head(600).to_arrow()
+    folder = tmp_path_factory.mktemp("bots") / "model"
+    learn([pairs], LearnSettings(channel="contextual")).write(folder)
+    return str(folder)
