@@ -23,7 +23,7 @@ class Scripted:
         return 1.0
 
     def hear(self, text, id, sample):
-        return mishear.Heard(None, text, [self.hearings[text][sample]], [None], None, None)
+        return mishear.Heard(None, text, [self.hearings[text][sample]], [None], None)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+import mishear
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.learn import count_utterances, fit_semantics
@@ -72,3 +73,16 @@ def test_a_users_decoder_gets_the_system_act_if_it_takes_one():
     decoder.decode_many(["b", "b", "b"], pa.array(["repeat()", None, "repeat()"]))
     assert calls == [("a", "request(food)"), ("b", "repeat()"), ("b", None)]
     assert load_decoder({}, lambda text, other=0: text).decode(["a"], "repeat()") == ["a"]
+
+
+def test_every_interface_passes_the_system_act_on(tourist_model):
+    def echo(text, system_act):
+        return system_act or "null()"
+
+    rows = [{"id": n, "act": "inform(type=bar)", "system_act": "request(type)"} for n in range(30)]
+    learned, own = (mishear.load(tourist_model, nbest=3, decoder=name) for name in (None, echo))
+    many = learned.hear_many(rows)
+    assert many["nbest"].to_pylist() == [learned.hear_act(**row).nbest for row in rows]
+    assert many["reference"] != learned.hear_many(rows, system_act="welcomemsg()")["reference"]
+    assert set(own.hear_many(rows)["heard_act"].to_pylist()) == {"request(type)"}
+    assert own.hear("a bar", system_act="repeat()").heard_act == "repeat()"

@@ -18,8 +18,12 @@ _first_type = re.compile(r"[^(|]*").match
 @lru_cache(maxsize=1 << 14)
 def question_of(system_act: str | None) -> str:
     """`offer(name=x)|inform(food=thai)` is `offer`. With no system act it is empty."""
-    found = _first_type(system_act or "")
+    found = _first_type("" if system_act is None else str(system_act))
     return found[0].strip() if found else ""
+
+
+def system_acts(turns: pa.Table) -> pa.ChunkedArray | None:
+    return turns["system_act"] if "system_act" in turns.column_names else None
 
 
 def question_hash(system_act: str | None) -> int:
@@ -27,18 +31,18 @@ def question_hash(system_act: str | None) -> int:
     return _hash(question_of(system_act))
 
 
-def question_hashes(system_acts: Any) -> np.ndarray:
+def question_hashes(acts: Any) -> np.ndarray:
     """`question_hash` for each act of a column. With no column, one 0 stands for all."""
-    if system_acts is None:
+    if acts is None:
         return np.zeros(1, np.int64)
-    coded = pc.dictionary_encode(to_arrow(to_strings(system_acts)))
+    coded = pc.dictionary_encode(to_arrow(to_strings(acts)))
     hashes = hash_strings([question_of(act) for act in coded.dictionary.to_pylist()])
     return hashes[coded.indices.to_numpy()]
 
 
 def common_questions(turns: pa.Table) -> pa.Array:
     """Each turn's question, left empty where too few turns have it to learn anything of it."""
-    acts = turns["system_act"] if "system_act" in turns.column_names else pa.nulls(turns.num_rows)
+    acts = system_acts(turns) or pa.nulls(turns.num_rows)
     questions = [question_of(act) for act in to_arrow(to_strings(acts)).to_pylist()]
     uses = Counter(questions)
     return pa.array([q if uses[q] >= _FEWEST_TURNS else "" for q in questions], pa.large_string())

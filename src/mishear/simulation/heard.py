@@ -13,7 +13,7 @@ class Entry(TypedDict):
 class Heard:
     """What was said, and what the recogniser made of it. Acts are decoded when first read."""
 
-    __slots__ = ("_acts", "_decode", "_hypotheses", "_scores", "act", "reference")
+    __slots__ = ("_acts", "_decoding", "_hypotheses", "_scores", "act", "reference")
 
     def __init__(
         self,
@@ -22,14 +22,14 @@ class Heard:
         hypotheses: list[str],
         scores: list[float] | list[None],
         acts: list[str] | None,
-        decode: Callable[[list[str]], list[str]] | None,
+        decoding: tuple[Callable[..., list[str]] | None, str | None, int] = (None, None, 0),
     ) -> None:
         self.act = act
         self.reference = reference
         self._hypotheses = hypotheses
         self._scores = scores
         self._acts = acts
-        self._decode = decode
+        self._decoding = decoding  # A decoder, and the system act and key to give it.
 
     @property
     def hypothesis(self) -> str:
@@ -58,13 +58,14 @@ class Heard:
         return [{"hypothesis": text, "confidence": score} for text, score in entries]
 
     def _heard_acts(self) -> list[str] | None:
-        if self._acts is None and self._decode:
-            self._acts = self._decode(self._hypotheses)
+        decode, system_act, key = self._decoding
+        if self._acts is None and decode:
+            self._acts = decode(self._hypotheses, system_act, key)
         return self._acts
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         found = self._hypotheses, self._scores, self._heard_acts()
-        return Heard, (self.act, self.reference, *found, None)
+        return Heard, (self.act, self.reference, *found)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Heard) and self.__reduce__() == other.__reduce__()

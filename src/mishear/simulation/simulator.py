@@ -13,7 +13,6 @@ from mishear.channels.base import Grammar
 from mishear.confidence.scale import scale_of
 from mishear.errors import MishearError
 from mishear.model.folder import Model
-from mishear.semantics.questions import question_of
 from mishear.simulation.blocks import Blocks, Run
 from mishear.simulation.dial import find_odds
 from mishear.simulation.heard import Heard
@@ -69,7 +68,7 @@ class Simulator(Blocks):
         grammar: Grammar = None,
     ) -> Heard:
         """Mishear one utterance."""
-        context = dialogue, speaker, condition, task, question_of(system_act)
+        context = dialogue, speaker, condition, task, system_act
         calls = self._begin(id, sample, context)[0]
         return calls.hear(None, text, self.odds(grammar), grammar)
 
@@ -88,9 +87,11 @@ class Simulator(Blocks):
         grammar: Grammar = None,
     ) -> Heard:
         """Put one act into words, mishear them, and decode the result."""
-        context = dialogue, speaker, condition, task, question_of(system_act)
+        context = dialogue, speaker, condition, task, system_act
         calls, key = self._begin(id, sample, context)
-        return calls.hear(act, self.utterances.say(act, key), self.odds(grammar), grammar)
+        return calls.hear(
+            act, self.utterances.say(act, key, system_act), self.odds(grammar), grammar
+        )
 
     def hear_many(
         self,

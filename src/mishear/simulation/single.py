@@ -13,9 +13,10 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, hash_bytes
 from mishear.confidence.cells import BY_ACT, Cells
 from mishear.confidence.drawing import Scoring, draw_scores
-from mishear.corpus.keys import CONTEXT, SAYING, turn_key
+from mishear.corpus.keys import CONTEXT, QUESTION, SAYING, turn_key
 from mishear.errors import MishearError
 from mishear.semantics.acts import same_act
+from mishear.semantics.questions import question_hash
 from mishear.simulation.blocks import Blocks
 from mishear.simulation.heard import Heard
 
@@ -32,6 +33,7 @@ class SingleCalls:
         self._by_act = self._decode is not None and BY_ACT in blocks.channel.confidence_levels
         self._keys = np.zeros(2, np.int64)
         self._context, self._fields = np.zeros((1, len(CONTEXT)), np.int64), _NO_CONTEXT
+        self._hashes, self._key = self._context[0].data, 0
         self._understood, self._scores = np.full(1, -1), np.empty(self._nbest)
         self._set_key = bind(_set_key, 0, 0, b"", self._keys)
         self._score = draw_scores
@@ -46,11 +48,14 @@ class SingleCalls:
         self._text, self._bounds, self._room = texts.data.data, texts.offsets.data, size
 
     def begin(self, turn_id: object, sample: int, fields: tuple[Any, ...]) -> int:
-        """Take up a turn, and return the key for putting its act into words."""
+        """Take up a turn, and return the key for its acts. The last field is its system act."""
         if fields != self._fields:
             self._fields = fields
-            self._context[0] = [_hash_value(value) for value in fields]
-        return self._set_key(self._seed, sample, str(turn_id).encode(), self._keys)
+            for at, value in enumerate(fields[:QUESTION]):
+                self._hashes[at] = _hash_value(value)
+            self._hashes[QUESTION] = question_hash(fields[QUESTION])
+        self._key = self._set_key(self._seed, sample, str(turn_id).encode(), self._keys)
+        return self._key
 
     def hear(self, act: str | None, text: str, odds: float, grammar: Grammar) -> Heard:
         try:
@@ -73,13 +78,14 @@ class SingleCalls:
         else:
             hypotheses = [str(data[offsets[i] : offsets[i + 1]], "utf-8") for i in range(count)]
 
-        acts = self._decode(hypotheses) if self._decode and act is not None else None
+        decoding = self._decode, self._fields[QUESTION], self._key
+        acts = self._decode(hypotheses, *decoding[1:]) if self._decode and act is not None else None
         if cells is None:
-            return Heard(act, text, hypotheses, [None] * count, acts, self._decode)
+            return Heard(act, text, hypotheses, [None] * count, acts, decoding)
         if self._by_act:
             self._understood[0] = same_act(act, acts[0]) if acts and act else -1
         self._score(self._scoring)
-        return Heard(act, text, hypotheses, self._scores.tolist()[:count], acts, self._decode)
+        return Heard(act, text, hypotheses, self._scores.tolist()[:count], acts, decoding)
 
     def _follow(self, heard: Hypotheses, cells: Cells | None) -> None:
         self._heard, self._cells = heard, cells

@@ -21,6 +21,7 @@ from mishear.confidence.drawing import Scoring, draw_scores
 from mishear.corpus.keys import SAYING, turn_keys
 from mishear.errors import MishearError
 from mishear.semantics.acts import understanding
+from mishear.semantics.questions import system_acts
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import (
     RESULTS,
@@ -58,10 +59,11 @@ def generate_utterances(run: Run, turns: pa.Table) -> pa.Table:
         raise MishearError(f"turn {turns['id'][int(unspoken.argmax())]} has no {wanted}")
     if not turns.num_rows:
         return put(turns, "reference", to_arrow(to_strings([])))
-    keys, utterances = mix(turn_keys(turns, run.seed)[0], SAYING), run.blocks.utterances
+    keys, asked, utterances = _act_keys(run, turns), system_acts(turns), run.blocks.utterances
     if given is None:
-        return put(turns, "reference", utterances.say_many(turns["act"], keys))
-    said = utterances.say_many(turns["act"].filter(spoken), keys[spoken])
+        return put(turns, "reference", utterances.say_many(turns["act"], keys, asked))
+    asked = None if asked is None else asked.filter(spoken)
+    said = utterances.say_many(turns["act"].filter(spoken), keys[spoken], asked)
     return put(turns, "reference", pc.replace_with_mask(whole(given.cast(said.type)), spoken, said))
 
 
@@ -86,7 +88,15 @@ def decode_acts(run: Run, turns: pa.Table) -> pa.Table:
     """Add `heard_act`, if the model has a decoder."""
     if run.blocks.decoder is None:
         return turns
-    return put_result(turns, "heard_act", run.blocks.decoder.decode_many(hypotheses_of(turns)))
+    owners = np.repeat(np.arange(turns.num_rows), np.diff(list_offsets(turns)))
+    asked, keys = system_acts(turns), _act_keys(run, turns)[owners]
+    asked = None if asked is None else asked.take(owners)
+    acts = run.blocks.decoder.decode_many(hypotheses_of(turns), asked, keys)
+    return put_result(turns, "heard_act", acts)
+
+
+def _act_keys(run: Run, turns: pa.Table) -> np.ndarray:
+    return mix(turn_keys(turns, run.seed)[0], SAYING)
 
 
 def score_confidence(run: Run, turns: pa.Table) -> pa.Table:

@@ -11,6 +11,7 @@ from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, to_strings
+from mishear.forking import fork_safe
 from mishear.semantics.decoder.features import NOISE, list_features, room_for_features
 from mishear.semantics.decoder.search import (
     BARE,
@@ -64,20 +65,11 @@ class _Scratch(NamedTuple):
 
 
 class LearnedDecoder:
-    """A linear model over words and word pairs, from one decoder's rows of the TABLES."""
+    """A linear model over words and word pairs, from the TABLES or their rows for `name`."""
 
-    def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
-        lexicon, choices, items = build_choices(tables)
-        types, stored = tables["decoder_types"]["type"], tables["decoder_weights"]
-        features, rows = np.unique(stored["feature"].to_numpy(), return_inverse=True)
-        weights = _blank_weights(len(features) + _DRAWS, len(types) + len(tables["decoder_items"]))
-        weights[rows, stored["label"].to_numpy()] = stored["weight"].to_numpy()
-        scales = weights[: len(features)][features == NOISE].sum(axis=0)
-        weights[len(features) : -1] = scales * _uniform_noise(len(scales))
-        index, names = build_index(features), to_strings([*items, *types, NOTHING])
-        self._tables = _Tables(alphabet(), lexicon, choices, index, weights, len(features), names)
-        self.values: set[str] = set(items.to_list())
-        """The items that it can give, as they are written in an act."""
+    def __init__(self, tables: Mapping[str, pl.DataFrame], name: str | None = None) -> None:
+        self._tables, self.values = _build(tables, name)
+        """`values` are the items that it can give, as they are written in an act."""
         self._loop = TextLoop(_decode_all, self._tables, self._make_scratch)
 
     def decode(self, texts: list[str], system_act: str | None = None, key: int = 0) -> list[str]:
@@ -95,6 +87,21 @@ class LearnedDecoder:
             room_for_search(self._tables.choices, self._tables.weights),
             np.empty(_MOST_ITEMS, np.int64),
         )
+
+
+@fork_safe
+def _build(tables: Mapping[str, pl.DataFrame], name: str | None) -> tuple[_Tables, set[str]]:
+    if name:
+        tables = {table: tables[table].filter(decoder=name) for table in TABLES}
+    lexicon, choices, items = build_choices(tables)
+    types, stored = tables["decoder_types"]["type"], tables["decoder_weights"]
+    features, rows = np.unique(stored["feature"].to_numpy(), return_inverse=True)
+    weights = _blank_weights(len(features) + _DRAWS, len(types) + len(tables["decoder_items"]))
+    weights[rows, stored["label"].to_numpy()] = stored["weight"].to_numpy()
+    scales = weights[: len(features)][features == NOISE].sum(axis=0)
+    weights[len(features) : -1] = scales * _uniform_noise(len(scales))
+    index, names = build_index(features), to_strings([*items, *types, NOTHING])
+    return _Tables(alphabet(), lexicon, choices, index, weights, len(features), names), set(items)
 
 
 def _blank_weights(features: int, labels: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from mishear.errors import MishearError
 from mishear.semantics.decoder.custom import CustomDecoder
-from mishear.semantics.decoder.learned import TABLES, LearnedDecoder
+from mishear.semantics.decoder.learned import LearnedDecoder
 
 LEARNED_FROM = {"logged": "heard_act", "true": "act"}
 """The decoders that a model can hold, the default first, and the field that each learns."""
@@ -47,4 +47,4 @@ def load_decoder(
         raise MishearError(f"unknown decoder {name!r}: choose logged, true or module:function")
     if name not in held:
         raise MishearError(f"the model has no {name} decoder: its logs had no {LEARNED_FROM[name]}")
-    return LearnedDecoder({table: tables[table].filter(decoder=name) for table in TABLES})
+    return LearnedDecoder(tables, name)

@@ -15,6 +15,7 @@ from mishear.compiled.jit import inline
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings, to_strings
+from mishear.forking import fork_safe
 from mishear.semantics.keys import BLANK, act_keys, item_key
 from mishear.semantics.utterances.answers import answer_choices
 from mishear.text.tokens import END, START, Tokens, tokenise
@@ -46,6 +47,7 @@ def wording_key(slot: Any, value: Any, context: Any) -> Any:
     return mix(mix(slot, value), context + TEMPLATE)
 
 
+@fork_safe
 def build_phrases(tables: Mapping[str, pl.DataFrame]) -> Phrases:
     utterances, templates = tables["utterances"], tables["templates"]
     wordings = _with_any_slot(tables["value_wordings"])
