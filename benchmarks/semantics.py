@@ -6,6 +6,7 @@ Everything is learned from a corpus's learn file and measured on its check file.
 """
 
 import argparse
+import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -16,11 +17,10 @@ import polars as pl
 from intervals import interval, print_table
 
 import mishear
-from mishear.corpus.settings import LearnSettings
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
 from mishear.semantics.acts import Item, parse_act, same_acts, semantic_units
 from mishear.semantics.decoder import load_decoder
-from mishear.semantics.learn import count_utterances, fit_semantics
 from mishear.semantics.ontology import Ontology, read_ontology
 from mishear.semantics.utterances import UtteranceModel
 from mishear.text.tokens import tokenise
@@ -31,7 +31,8 @@ Tables = dict[str, pl.DataFrame]
 
 def fit(turns: pl.DataFrame, ontology: Ontology | None = None) -> Tables:
     table = turns.to_arrow()
-    return fit_semantics(count_utterances(table), table, ontology)
+    given = UserFile("ontology", json.dumps(ontology).encode()) if ontology else None
+    return learn([table], LearnSettings("fixed", ontology=given, min_callers=1)).tables
 
 
 def decode(tables: Tables, name: str, texts: pl.Series) -> pl.Series:

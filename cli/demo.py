@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from mishear import load
     from mishear.cli.demo_steps import Demo
     from mishear.cli.progress import announce_compiling
-    from mishear.model.summary import summary
+    from mishear.learning.summary import summary
 
     demo = Demo(args.output)
     with announce_compiling():

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _show_model(model: "Model", top: int) -> None:
-    from mishear.model.summary import summary
+    from mishear.learning.summary import summary
 
     print(*summary(model), "", sep="\n")
     if "task" in model.manifest["channels"]:

@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 
 from mishear.channels.registry import CHANNELS
-from mishear.cli.options import add_pipeline_options, add_reading_options
+from mishear.cli.options import add_pipeline_options, add_reading_options, positive
 
 _FILES = {
     "lm": "the dialogue system's own language model, ARPA or kenlm binary",
@@ -29,6 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"build only one of {', '.join(CHANNELS)} (default: all that the corpus supports)",
     )
     parser.add_argument("--language", metavar="CODE", help="for pronunciations, such as de or fr")
+    parser.add_argument(
+        "--min-callers",
+        type=positive,
+        default=3,
+        metavar="N",
+        help="wording that fewer callers have is never replayed (default: 3; 1 for public data)",
+    )
+    parser.add_argument(
+        "--base", metavar="MODEL", help="start from a ready-made model, or from an earlier one"
+    )
     for name, meaning in _FILES.items():
         parser.add_argument(f"--{name}", metavar="FILE", help=meaning)
     add_reading_options(parser, paired=True)
@@ -38,10 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mishear.cli.running import check_outputs, run_pipeline, source_of
     from mishear.pipelines.learn import learn_from_files
-    from mishear.transforms.fitting import learn_settings, learning_purpose
+    from mishear.transforms.learn_settings import learn_settings, learning_purpose
 
     files = {name: path for name in _FILES if (path := getattr(args, name))}
-    settings = learn_settings(args.channel, args.language, **files)
+    settings = learn_settings(args.channel, args.language, args.min_callers, args.base, **files)
     source = source_of(args, args.files, learning_purpose(settings))
     check_outputs(args, [*source.paths, *files.values()])
     graph = partial(learn_from_files, source=source, folder=args.output, settings=settings)

@@ -12,7 +12,7 @@ from mishear.formats import ReadSettings
 from mishear.pipelines.learn import learn
 from mishear.pipelines.simulate import simulate
 from mishear.transforms.batches import Batch
-from mishear.transforms.fitting import learn_settings, learning_purpose
+from mishear.transforms.learn_settings import learn_settings, learning_purpose
 from mishear.transforms.row_schemas import simulated_shape
 from mishear.transforms.rows import ToBatches, ToRows
 from mishear.transforms.stages import Simulation
@@ -49,32 +49,32 @@ class Simulate(beam.PTransform):
 class Learn(beam.PTransform):
     """Learn from a bounded collection of dicts or schema'd rows, and write the model's folder.
 
-    Gives one dict, whose `summary` says what was learned. `files` are the paths `lm`, `ontology`,
-    `lexicon` and `tasks`. `dead_letters` is as for `Simulate`.
+    Gives what `WriteModel` gives. `settings` are those of `mishear learn`: `channel`, `language`,
+    `min_callers`, `base`, and the paths `lm`, `ontology`, `lexicon` and `tasks`. `blocks` is as for
+    `FitModel`, and `dead_letters` as for `Simulate`.
     """
 
     def __init__(
         self,
         model: str | os.PathLike[str],
         *,
-        channel: str | None = None,
-        language: str | None = None,
+        blocks: Mapping[str, beam.PTransform] | None = None,
         columns: Mapping[str, str] | None = None,
         dead_letters: bool = False,
-        **files: str | None,
+        **settings: Any,
     ) -> None:
         super().__init__()
         self.folder = os.fspath(model)
-        self.settings = learn_settings(channel, language, **files)
+        self.settings, self.blocks = learn_settings(**settings), blocks
         purpose = learning_purpose(self.settings)
         self.reading = _reading(ReadSettings(purpose), columns, dead_letters)
 
     def expand(self, rows: beam.PCollection) -> Any:
         if rows.element_type is Batch:
-            return learn(rows, self.folder, self.settings)
+            return learn(rows, self.folder, self.settings, self.blocks)
         batches, bad = rows | "Batch" >> ToBatches(self.reading)
         batches = batches | "One corpus" >> beam.WindowInto(GlobalWindows())
-        learned = learn(batches, self.folder, self.settings)
+        learned = learn(batches, self.folder, self.settings, self.blocks)
         return (learned, bad) if self.reading.keep_rejects else learned
 
 

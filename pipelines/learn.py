@@ -1,28 +1,23 @@
-"""The stage graph of learning (Schatzmann 2007, sections 3 to 5)."""
+"""The stage graph of learning (Schatzmann 2007, sections 3 to 5), between its files."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import apache_beam as beam
 
 from mishear.corpus.settings import LearnSettings
-from mishear.learning.fitting import counters
-from mishear.transforms.counting import AlignPairs, CountTable, MergeCounts
+from mishear.transforms.counting import AlignPairs
 from mishear.transforms.fitting import FitModel, WriteModel
 from mishear.transforms.reading import ReadTurns, Source
-from mishear.transforms.sampling import SampleTurns
 
 
-def learn(turns: beam.PCollection, folder: str, settings: LearnSettings) -> beam.PCollection:
-    aligned = turns | "Align" >> AlignPairs()
-    # Fragments and their confusions, utterances, n-grams, and whatever else the channels count.
-    sums = tuple(
-        aligned | f"Count {name}" >> CountTable(name, counter)
-        for name, counter in counters(settings).items()
-    )
-    counts = sums | "Merge and prune" >> MergeCounts()
-    # Confidence, the decoder and calibration are fitted on this.
-    sample = turns | "Sample" >> SampleTurns()
-    return (counts, sample) | "Fit" >> FitModel(settings) | "Write" >> WriteModel(folder)
+def learn(
+    turns: beam.PCollection,
+    folder: str,
+    settings: LearnSettings,
+    blocks: Mapping[str, beam.PTransform] | None = None,
+) -> beam.PCollection:
+    return turns | AlignPairs(settings.language) | FitModel(settings, blocks) | WriteModel(folder)
 
 
 def learn_from_files(

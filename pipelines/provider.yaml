@@ -15,3 +15,15 @@
     DrawFragments: mishear.pipelines.declarative.DrawFragments
     ConfuseFragments: mishear.pipelines.declarative.ConfuseFragments
     ResampleCandidates: mishear.pipelines.declarative.ResampleCandidates
+    AlignPairs: mishear.transforms.AlignPairs
+    SurveyCorpus: mishear.pipelines.learning_types.SurveyCorpus
+    TakeFingerprints: mishear.pipelines.learning_types.TakeFingerprints
+    FitLanguageModel: mishear.pipelines.learning_types.FitLanguageModel
+    CountFragments: mishear.pipelines.learning_types.CountFragments
+    BuildTemplates: mishear.pipelines.learning_types.BuildTemplates
+    FitDecoder: mishear.pipelines.learning_types.FitDecoder
+    FitConfidence: mishear.pipelines.learning_types.FitConfidence
+    FitChannel: mishear.pipelines.learning_types.FitChannel
+    FitLists: mishear.pipelines.learning_types.FitLists
+    JoinParts: mishear.pipelines.learning_types.join_parts
+    WriteModel: mishear.transforms.WriteModel

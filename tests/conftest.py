@@ -36,11 +36,12 @@ def tourist_model(tourist):
 
 @pytest.fixture(scope="session")
 def learn_pairs():
-    """Learn one channel from (reference, hypothesis) pairs and any further columns."""
+    """Learn one channel from (reference, hypothesis) pairs and any further columns, as public."""
 
-    def from_pairs(pairs, channel="contextual", **columns):
+    def from_pairs(pairs, channel="contextual", min_callers=1, **columns):
         turns = pl.DataFrame(pairs, ["reference", "hypothesis"], orient="row")
         turns = turns.with_columns(pl.Series(name, values) for name, values in columns.items())
-        return learn([turns.with_row_index("id").to_arrow()], LearnSettings(channel=channel))
+        settings = LearnSettings(channel=channel, min_callers=min_callers)
+        return learn([turns.with_row_index("id").to_arrow()], settings)
 
     return from_pairs

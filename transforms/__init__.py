@@ -1,7 +1,21 @@
 """PTransforms over the core, one for each stage. `mishear.pipelines` puts them together."""
 
 from mishear.transforms.counting import AlignPairs, CountTable, MergeCounts
-from mishear.transforms.fitting import FitModel, WriteModel
+from mishear.transforms.fitting import (
+    BuildTemplates,
+    CountFragments,
+    FitChannel,
+    FitConfidence,
+    FitDecoder,
+    FitLanguageModel,
+    FitLists,
+    FitModel,
+    JoinParts,
+    SurveyCorpus,
+    TakeFingerprints,
+    WriteModel,
+)
+from mishear.transforms.learn_settings import learn_settings
 from mishear.transforms.reading import ReadTurns, Source
 from mishear.transforms.rows import ToBatches, ToRows
 from mishear.transforms.sampling import SampleTurns
@@ -21,13 +35,21 @@ from mishear.transforms.writing import WriteTurns
 
 __all__ = [
     "AlignPairs",
+    "BuildTemplates",
     "CarryLabels",
     "ConfuseFragments",
+    "CountFragments",
     "CountTable",
     "DecodeActs",
     "DrawFragments",
+    "FitChannel",
+    "FitConfidence",
+    "FitDecoder",
+    "FitLanguageModel",
+    "FitLists",
     "FitModel",
     "GenerateUtterances",
+    "JoinParts",
     "MergeCounts",
     "MishearWords",
     "NumberSamples",
@@ -37,8 +59,11 @@ __all__ = [
     "ScoreConfidence",
     "Simulation",
     "Source",
+    "SurveyCorpus",
+    "TakeFingerprints",
     "ToBatches",
     "ToRows",
     "WriteModel",
     "WriteTurns",
+    "learn_settings",
 ]

@@ -5,29 +5,32 @@ in buckets of keys, so no key is hot.
 """
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
 import polars as pl
 from apache_beam.transforms.window import GlobalWindows
 
-from mishear.corpus import counts
 from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.counts import Counter, Sum
+from mishear.corpus.settings import MIN_CALLERS
 from mishear.transforms.batches import Batch, BulkyCoder
-from mishear.transforms.watch import Watch, watch_of
 
-ROWS_BEFORE_MERGING = 500_000
 ROWS_HELD = 3_000_000
 
 beam.coders.registry.register_coder(Aligned, BulkyCoder)
 
 
 class AlignPairs(beam.PTransform):
-    """Batches of turns to their normalised, aligned words."""
+    """Batches of turns to their normalised, aligned words. By default a language is guessed."""
+
+    def __init__(self, language: str | None = None) -> None:
+        super().__init__()
+        self.language = language
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        aligned = batches | "Map" >> beam.Map(_align, watch_of(batches.pipeline))
+        aligned = batches | "Map" >> beam.Map(_align, self.language)
         aligned.element_type = Aligned  # As a type hint, Beam would take it for any tuple.
         return aligned
 
@@ -35,26 +38,39 @@ class AlignPairs(beam.PTransform):
 class CountTable(beam.PTransform):
     """Aligned batches to partial sums of one count table, keyed by its name and a bucket."""
 
-    def __init__(self, name: str, counter: Callable[[Aligned], pl.DataFrame]) -> None:
+    def __init__(self, name: str, counter: Counter, min_callers: int = MIN_CALLERS) -> None:
         super().__init__()
-        self.name, self.counter = name, counter
+        self.count = _Count(name, counter, min_callers)
 
     def expand(self, aligned: beam.PCollection) -> beam.PCollection:
-        count = _Count(self.name, self.counter, watch_of(aligned.pipeline))
-        return aligned | "Add up" >> beam.ParDo(count).with_output_types(tuple[str, bytes])
+        return aligned | "Add up" >> beam.ParDo(self.count).with_output_types(tuple[str, bytes])
 
 
 class MergeCounts(beam.PTransform):
     """A tuple of `CountTable`s to the name and packed rows of each finished, pruned bucket."""
 
+    def __init__(self, counters: Mapping[str, Counter]) -> None:
+        super().__init__()
+        self.counters = counters
+
     def expand(self, partial_sums: Any) -> beam.PCollection:
-        watch = watch_of(partial_sums[0].pipeline)
         return (
             partial_sums
             | "Join" >> beam.Flatten()
             | "By bucket" >> beam.GroupByKey()
-            | "Add up" >> beam.Map(_finish, watch).with_output_types(tuple[str, bytes])
+            | "Add up" >> beam.Map(_finish, self.counters).with_output_types(tuple[str, bytes])
         )
+
+
+def count_tables(aligned: beam.PCollection, counters: Mapping[str, Counter], callers: int) -> Any:
+    """These tables of the whole corpus, as a side input for `unpack_counts`."""
+    if not counters:
+        return ()
+    sums = tuple(
+        aligned | f"Count {name}" >> CountTable(name, counter, callers)
+        for name, counter in counters.items()
+    )
+    return beam.pvalue.AsIter(sums | "Merge and prune" >> MergeCounts(counters))
 
 
 def unpack_counts(buckets: Iterable[tuple[str, bytes]]) -> dict[str, pl.DataFrame]:
@@ -64,31 +80,15 @@ def unpack_counts(buckets: Iterable[tuple[str, bytes]]) -> dict[str, pl.DataFram
     return {name: pl.concat(parts) for name, parts in tables.items()}
 
 
-class _Sum:
-    """Merges whenever its rows have doubled, which keeps both time and memory linear."""
-
-    def __init__(self) -> None:
-        self.tables: list[pl.DataFrame] = []
-
-    def add(self, table: pl.DataFrame) -> None:
-        self.tables.append(table)
-        if sum(map(len, self.tables[1:])) > max(len(self.tables[0]), ROWS_BEFORE_MERGING):
-            self.tables = [self.total()]
-
-    def total(self) -> pl.DataFrame:
-        return counts.merge(self.tables)
-
-
 class _Count(beam.DoFn):
-    def __init__(self, name: str, counter: Callable[[Aligned], pl.DataFrame], watch: Watch) -> None:
-        self.name, self.counter, self.watch = name, counter, watch
+    def __init__(self, name: str, counter: Counter, min_callers: int) -> None:
+        self.name, self.counter, self.min_callers = name, counter, min_callers
 
     def start_bundle(self) -> None:
-        self.sum = _Sum()
+        self.sum = Sum(self.counter)
 
     def process(self, aligned: Any) -> Iterator[Any]:
-        with self.watch.working():
-            self.sum.add(self.counter(aligned))
+        self.sum.add(self.counter.of(aligned, self.min_callers))
         if len(self.sum.tables[0]) > ROWS_HELD:
             yield from self._release()
 
@@ -97,23 +97,22 @@ class _Count(beam.DoFn):
             yield from map(GlobalWindows.windowed_value, self._release())
 
     def _release(self) -> list[tuple[str, bytes]]:
-        with self.watch.working():
-            total, self.sum = self.sum.total(), _Sum()
-            return [(f"{self.name}/{n}", _pack(bucket)) for n, bucket in counts.partition(total)]
+        total, self.sum = self.sum.total(), Sum(self.counter)
+        return [(f"{self.name}/{n}", _pack(part)) for n, part in self.counter.partition(total)]
 
 
-def _align(batch: Batch, watch: Watch) -> Any:
-    with watch.working():
-        return align_pairs(batch.turns)
+def _align(batch: Batch, language: Any) -> Any:
+    return align_pairs(batch.turns, language)
 
 
-def _finish(grouped: tuple[str, Iterable[bytes]], watch: Watch) -> tuple[str, bytes]:
-    key, partial_sums = grouped
-    with watch.working():
-        bucket = _Sum()
-        for packed in partial_sums:
-            bucket.add(pl.read_ipc(packed))
-        return key.rpartition("/")[0], _pack(counts.prune(bucket.total()))
+def _finish(
+    grouped: tuple[str, Iterable[bytes]], counters: Mapping[str, Counter]
+) -> tuple[str, bytes]:
+    name = grouped[0].rpartition("/")[0]
+    bucket = Sum(counters[name])
+    for packed in grouped[1]:
+        bucket.add(pl.read_ipc(packed))
+    return name, _pack(counters[name].prune(bucket.total()))
 
 
 def _pack(table: pl.DataFrame) -> bytes:

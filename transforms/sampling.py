@@ -8,19 +8,18 @@ import pyarrow as pa
 from apache_beam.transforms.window import GlobalWindows
 
 from mishear.corpus.sample import sample_turns
-from mishear.transforms.batches import Batch, pack, unpack
-from mishear.transforms.watch import Watch, watch_of
+from mishear.transforms.batches import pack, unpack
 
 
 class SampleTurns(beam.PTransform):
-    """Batches to one table: `sample_turns` of them all."""
+    """Batches, aligned or not, to one table: `sample_turns` of them all."""
 
     def __init__(self, whole_dialogues: bool = True) -> None:
         super().__init__()
         self.whole_dialogues = whole_dialogues
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        sample = _SampleBundle(self.whole_dialogues, watch_of(batches.pipeline))
+        sample = _SampleBundle(self.whole_dialogues)
         return (
             batches
             | "Of each bundle" >> beam.ParDo(sample).with_output_types(bytes)
@@ -30,15 +29,14 @@ class SampleTurns(beam.PTransform):
 
 
 class _SampleBundle(beam.DoFn):
-    def __init__(self, whole_dialogues: bool, watch: Watch) -> None:
-        self.whole_dialogues, self.watch = whole_dialogues, watch
+    def __init__(self, whole_dialogues: bool) -> None:
+        self.whole_dialogues = whole_dialogues
 
     def start_bundle(self) -> None:
         self.kept: list[pa.Table] = []
 
-    def process(self, batch: Batch) -> None:
-        with self.watch.working():
-            self.kept = [sample_turns([*self.kept, batch.turns], self.whole_dialogues)]
+    def process(self, batch: Any) -> None:
+        self.kept = [sample_turns([*self.kept, batch.turns], self.whole_dialogues)]
 
     def finish_bundle(self) -> Iterator[Any]:
         for sample in self.kept:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import mishear
-from mishear.channels.fragment import learning
+from mishear.channels.fragment import counting
 from mishear.channels.fragment.counting import count_fragments
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.settings import LearnSettings, UserFile
@@ -40,7 +40,7 @@ def counted(pairs):
 
 
 def learned(pairs, **settings):
-    return learn([table(pairs)], LearnSettings(channel="fragment", **settings))
+    return learn([table(pairs)], LearnSettings(channel="fragment", min_callers=1, **settings))
 
 
 def run(sim, texts, samples, steps):
@@ -183,7 +183,7 @@ def test_the_smallest_corpora(pairs):
 
 
 def test_a_large_table_loses_its_rarest_long_fragments(monkeypatch):
-    monkeypatch.setattr(learning, "MOST_ROWS", 2)
+    monkeypatch.setattr(counting, "MOST_ROWS", 2)
     fragments = learned([("a b", "a b")] * 2 + [("c d", "c d"), ("e f", "e")]).tables["fragments"]
     assert fragments["said"].to_list() == ["a", "a b", "b", "c", "d", "e", "f"]
 

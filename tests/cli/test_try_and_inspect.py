@@ -13,7 +13,7 @@ LOGS = [
 
 
 def write_model(folder, turns, channel):
-    learn([turns], LearnSettings(channel=channel)).write(folder)
+    learn([turns], LearnSettings(channel=channel, min_callers=1)).write(folder)
     return str(folder)
 
 

@@ -49,7 +49,7 @@ def test_a_learned_file_is_told_from_a_held_out_one(tourist, tourist_model):
     ],
 )
 def test_the_smallest_corpora_give_every_channel(learn_pairs, pairs):
-    model = learn_pairs(pairs, channel=None, confidence=[0.5] * len(pairs))
+    model = learn_pairs(pairs, channel=None, min_callers=3, confidence=[0.5] * len(pairs))
     for channel in model.manifest["channels"]:
         sim = mishear.load(model, channel=channel, nbest=3)
         heard = sim.hear_many(["yes", "", "never seen 你"], samples=20)

@@ -38,7 +38,7 @@ MENU = ("fifteen", "fifty", "sixty", "sixteen", "six")
 
 def learned(references, settings=None, **columns):
     table = pa.table({"reference": references, **columns})
-    return learn([table], LearnSettings("phonetic", **settings or {}))
+    return learn([table], LearnSettings("phonetic", min_callers=1, **settings or {}))
 
 
 def with_constants(model, **changes):

@@ -1,7 +1,11 @@
+import json
+
 import pyarrow as pa
 import pytest
 
-from mishear.semantics.learn import count_utterances, fit_semantics
+from mishear.corpus.settings import LearnSettings, UserFile
+from mishear.learning.fitting import learn
+from mishear.semantics.withholding import PHRASE_TABLES
 
 FOODS = ["thai", "french", "indian", "korean", "italian", "north american"]
 PRICES = {"cheap": "cheap", "expensive": "expensive", "moderate": "moderately priced"}
@@ -34,13 +38,25 @@ def restaurant_turns():
 
 
 @pytest.fixture(scope="session")
-def fit():
+def act_tables():
+    """The utterance model and the decoders of some public turns."""
+
+    def of(turns, ontology=None):
+        given = ontology and UserFile("ontology", json.dumps(ontology).encode())
+        model = learn([turns], LearnSettings("fixed", ontology=given, min_callers=1))
+        return model.part("decoder_*", *PHRASE_TABLES).tables
+
+    return of
+
+
+@pytest.fixture(scope="session")
+def fit(act_tables):
     """Tables from rows of act and reference, then hypothesis and heard act if given."""
 
     def fit_rows(rows, ontology=None):
         names = ["act", "reference", "hypothesis", "heard_act"]
         turns = pa.table(dict(zip(names, zip(*rows, strict=True), strict=False)))
-        return fit_semantics(count_utterances(turns), turns, ontology)
+        return act_tables(turns, ontology)
 
     return fit_rows
 

@@ -6,21 +6,21 @@ from mishear.model.folder import Model
 from mishear.semantics import learn
 from mishear.semantics.acts import same_acts
 from mishear.semantics.decoder import labels, load_decoder
-from mishear.semantics.learn import count_utterances, fit_semantics
 from mishear.semantics.summary import describe
 from mishear.semantics.utterances import UtteranceModel
 
 
 @pytest.mark.parametrize("more", [{}, {"act": [None]}])
-def test_no_acts_give_no_tables(more):
+def test_no_acts_give_no_tables(act_tables, more):
     turns = pa.table({"reference": ["a"], "hypothesis": ["b"]} | more)
-    assert fit_semantics(count_utterances(turns), turns, {"food": ["thai"]}) == {}
+    assert act_tables(turns, {"food": ["thai"]}) == {}
     assert describe({}) == {}
 
 
-def test_heard_acts_alone_give_a_decoder():
-    turns = pa.table({"hypothesis": ["yes", "no"], "heard_act": ["affirm()", "negate()"]})
-    tables = fit_semantics(count_utterances(turns), turns)
+def test_heard_acts_alone_give_a_decoder(act_tables):
+    said = ["yes", "no"]
+    turns = pa.table({"reference": said, "hypothesis": said, "heard_act": ["affirm()", "negate()"]})
+    tables = act_tables(turns)
     assert load_decoder(tables).decode(["no"]) == ["negate()"]
     assert describe(tables) == {"Decoder": "logged: 3 act types, 0 values"}
 
@@ -55,9 +55,9 @@ def test_decoder_keeps_the_commonest_of_too_many_intents(fit, monkeypatch):
     assert tables["decoder_types"]["type"].to_list() == ["intent3", "intent4", "intent5"]
 
 
-def test_dstc2(corpora):
+def test_dstc2(act_tables, corpora):
     turns, check = (pl.read_ndjson(corpora / "dstc2" / f"{n}.jsonl") for n in ("learn", "check"))
-    tables = fit_semantics(count_utterances(turns.to_arrow()), turns.to_arrow())
+    tables = act_tables(turns.to_arrow())
     true, logged = load_decoder(tables, "true"), load_decoder(tables, "logged")
 
     def accuracy(acts):

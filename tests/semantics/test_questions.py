@@ -9,7 +9,6 @@ import pytest
 import mishear
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
-from mishear.semantics.learn import count_utterances, fit_semantics
 from mishear.semantics.questions import question_of
 from mishear.semantics.utterances import UtteranceModel
 
@@ -25,9 +24,9 @@ ROWS = [
 
 
 @pytest.fixture(scope="module")
-def asked():
+def asked(act_tables):
     turns = pa.table(list(zip(*ROWS, strict=True)), ["system_act", "act", "reference"])
-    tables = fit_semantics(count_utterances(turns), turns)
+    tables = act_tables(turns)
     return Model.decode(Model({}, tables).encode(), "model").tables
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mishear.compiled.random import mix
 from mishear.compiled.strings import to_arrow
+from mishear.corpus.sample import column_hashes
 from mishear.text.align import Links, align
 from mishear.text.pairs import spoken_pairs
 from mishear.text.tokens import Tokens, tokenise
@@ -30,6 +32,23 @@ class Aligned(NamedTuple):
         columns = dict(zip(self.turns.column_names, self.turns.columns, strict=True))
         heard = pc.if_else(self.logged(), to_arrow(self.heard.texts), None)
         return pa.table(columns | {"reference": to_arrow(self.said.texts), "hypothesis": heard})
+
+    def synthetic(self) -> np.ndarray:
+        """Whether each turn is marked as no caller's speech, as `mishear record` marks its own."""
+        if "synthetic" not in self.turns.column_names:
+            return np.zeros(self.turns.num_rows, bool)
+        marks = pc.utf8_lower(self.turns["synthetic"].cast(pa.string()))
+        return pc.equal(marks, "true").fill_null(False).to_numpy()
+
+    def named_callers(self) -> np.ndarray:
+        """A hash of each turn's `speaker`, else of its `dialogue`, else 0."""
+        speakers, dialogues = (column_hashes(self.turns, name) for name in ("speaker", "dialogue"))
+        return np.where(speakers != 0, speakers, dialogues)
+
+    def callers(self) -> np.ndarray:
+        """A key for each turn's caller. A turn that names none is a caller of its own."""
+        named = self.named_callers()
+        return np.where(named != 0, named, mix(np.arange(len(named)), 0))
 
     def right(self) -> np.ndarray:
         """Whether each link is one word, heard as itself."""

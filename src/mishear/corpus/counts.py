@@ -1,14 +1,83 @@
 """Count tables: frames whose columns are all keys but `count`. They merge by addition."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
+
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.privacy import Privacy, hide_addresses
 
 BUCKETS = 8
 """A table is merged in this many parts, so no worker holds all of it before pruning."""
 
 ROWS_PER_BUCKET = 40_000
 """What pruning keeps, which bounds the model whatever the size of the corpus."""
+
+ROWS_BEFORE_MERGING = 500_000
+
+
+@dataclass(frozen=True)
+class Counter:
+    """How one count table is made, and where it holds wording, which the privacy rule masks."""
+
+    count: Callable[[Aligned], pl.DataFrame]
+    runs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Columns of word ids that form runs of up to three words, each run under a name.
+
+    Withheld words become WITHHELD_ID, and a column of that name says whether the run is common.
+    """
+    withhold: Callable[[pl.DataFrame, Privacy], pl.DataFrame] | None = None
+    """Applies the rule to a table that holds wording as text."""
+    stored: bool = False
+    """A model keeps the table under its name, so a base model's rows are added to the new ones."""
+
+    def of(self, batch: Aligned, min_callers: int) -> pl.DataFrame:
+        public = min_callers == 1 or batch.synthetic().all()
+        return self.count(batch if public else hide_addresses(batch))
+
+    def merge(self, tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        return merge(tables)
+
+    def partition(self, table: pl.DataFrame) -> list[tuple[int, pl.DataFrame]]:
+        """Split into buckets. An empty table gives one empty part, which keeps its columns."""
+        buckets = table.with_columns(_bucket=self.keys(table).hash_rows() % BUCKETS)
+        parts = buckets.partition_by("_bucket", as_dict=True, include_key=False)
+        return [(int(bucket), part) for (bucket,), part in parts.items()] or [(0, table)]
+
+    def keys(self, table: pl.DataFrame) -> pl.DataFrame:
+        """What decides each row's bucket."""
+        return table.drop("count")
+
+    def prune(self, bucket: pl.DataFrame) -> pl.DataFrame:
+        """The commonest rows of a fully merged bucket."""
+        return commonest(bucket, ROWS_PER_BUCKET)
+
+    def masked(self, table: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
+        """The table as a block may see it."""
+        flags = {flag: privacy.is_common(table.select(run)) for flag, run in self.runs.items()}
+        for run in self.runs.values():
+            table = table.with_columns(privacy.mask_ids(table.select(run)))
+        table = table.with_columns(pl.Series(flag, common) for flag, common in flags.items())
+        if self.withhold and not privacy.public:
+            table = self.withhold(table, privacy)
+        return ordered(merge([table]))
+
+
+class Sum:
+    """A running total. It merges whenever its rows have doubled, so time and memory stay linear."""
+
+    def __init__(self, counter: Counter) -> None:
+        self._counter = counter
+        self.tables: list[pl.DataFrame] = []
+
+    def add(self, table: pl.DataFrame) -> None:
+        self.tables.append(table)
+        if sum(map(len, self.tables[1:])) > max(len(self.tables[0]), ROWS_BEFORE_MERGING):
+            self.tables = [self.total()]
+
+    def total(self) -> pl.DataFrame:
+        return self._counter.merge(self.tables)
 
 
 def tally(rows: pl.DataFrame) -> pl.DataFrame:
@@ -17,23 +86,20 @@ def tally(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def merge(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    joined = pl.concat(tables, rechunk=False)
+    joined = pl.concat(tables, how="diagonal_relaxed", rechunk=False)
     return joined.group_by(_keys(joined)).agg(pl.col("count").sum())
 
 
-def partition(table: pl.DataFrame) -> list[tuple[int, pl.DataFrame]]:
-    """Split by key into buckets. An empty table gives one empty part, which keeps its columns."""
-    buckets = table.with_columns(_bucket=table.select(_keys(table)).hash_rows() % BUCKETS)
-    parts = buckets.partition_by("_bucket", as_dict=True, include_key=False)
-    return [(int(bucket), part) for (bucket,), part in parts.items()] or [(0, table)]
+def subtract(table: pl.DataFrame, part: pl.DataFrame) -> pl.DataFrame:
+    """What the rest of a corpus counted, given a part's counts."""
+    return ordered(merge([table, part.with_columns(-pl.col("count"))]).filter(pl.col("count") > 0))
 
 
-def prune(table: pl.DataFrame) -> pl.DataFrame:
-    """The commonest rows of a fully merged bucket."""
-    if table.height <= ROWS_PER_BUCKET:
+def commonest(table: pl.DataFrame, rows: int) -> pl.DataFrame:
+    if table.height <= rows:
         return table
     # Ties go by hash: by key, every rare word late in the alphabet would be lost.
-    return table.top_k(ROWS_PER_BUCKET, by=["count", table.select(_keys(table)).hash_rows(1)])
+    return table.top_k(rows, by=["count", table.select(_keys(table)).hash_rows(1)])
 
 
 def ordered(table: pl.DataFrame) -> pl.DataFrame:

@@ -1,12 +1,14 @@
-"""Everything that the last step of learning can draw on."""
+"""Everything that a block is fitted on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import Counter
+from mishear.corpus.privacy import Privacy
 from mishear.corpus.settings import LearnSettings
 from mishear.model.folder import Model
 from mishear.text.tokens import tokenise
@@ -15,17 +17,27 @@ from mishear.text.tokens import tokenise
 @dataclass
 class Evidence:
     counts: dict[str, pl.DataFrame]
-    """The whole corpus, counted and pruned."""
+    """The block's own count tables: of the whole corpus, pruned, and masked by the privacy rule."""
     sample: Aligned
-    """A bounded part of the same corpus, shuffled, with whole dialogues and no ids."""
+    """A bounded part of the same corpus, shuffled, with whole dialogues and no ids.
+
+    It is not masked. A block that stores any of its wording must first ask `privacy`.
+    """
     settings: LearnSettings
     model: Model
-    """The parts fitted so far."""
+    """The vocabulary, and the parts of the blocks that this one needs."""
+    privacy: Privacy = field(default_factory=Privacy)
+    base: Model | None = None
+    """The model that this one is learned on top of."""
 
     @property
     def has_logs(self) -> bool:
         """False when the corpus is sentences alone, with no hypotheses."""
         return bool(self.model.manifest["corpus"]["pairs"])
+
+    def recount(self, counter: Counter, part: Aligned) -> pl.DataFrame:
+        """What a part of the sample added to a count table."""
+        return counter.masked(counter.of(part, self.privacy.min_callers), self.privacy)
 
     @cached_property
     def word_ids(self) -> np.ndarray:

@@ -6,24 +6,26 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from mishear.compiled.random import mix
-from mishear.compiled.strings import hash_strings
+from mishear.compiled.random import mix, uniform
+from mishear.compiled.strings import hash_strings, to_strings
 
 SAMPLE_BYTES = 2_400_000
 """Text in the sample: about 350,000 words of long sentences, or 50,000 short turns."""
 
 _BYTES_PER_TURN = 25
+_ALONE = 8  # How many times less likely a turn is to be chosen alone than with its dialogue.
 _FIELDS = (
     *("id", "reference", "hypothesis", "confidence", "nbest", "act", "heard_act", "system_act"),
-    *("dialogue", "turn", "speaker", "condition", "task", "success", "sample"),
+    *("dialogue", "turn", "speaker", "condition", "task", "success", "sample", "synthetic"),
 )
 
 
 def sample_turns(tables: Iterable[pa.Table], whole_dialogues: bool = True) -> pa.Table:
     """The turns with the lowest hashes. A sample of samples is the sample of the whole."""
-    frames = [
-        pl.DataFrame(_lowest(table.select(_known(table)), whole_dialogues)) for table in tables
-    ]
+    samples = [_lowest(table.select(_known(table)), whole_dialogues) for table in tables]
+    if len(samples) == 1:
+        return samples[0]
+    frames = [pl.DataFrame(sample) for sample in samples]
     joined = pl.concat(frames, how="diagonal_relaxed").to_arrow() if frames else pa.table({})
     return _lowest(joined.select(_known(joined)), whole_dialogues)
 
@@ -41,7 +43,7 @@ def in_content_order(sample: pa.Table) -> pa.Table:
     A dialogue's turns stay together and in order, where they have a `turn`.
     """
     turns = pl.DataFrame(sample)
-    content = turns.drop("id", strict=False).hash_rows()
+    content = turns.drop("id", "synthetic", strict=False).hash_rows()
     keys = [pl.lit(content)]
     if "dialogue" in turns.columns:
         keys.insert(
@@ -65,11 +67,17 @@ def _lowest(turns: pa.Table, whole_dialogues: bool) -> pa.Table:
     for name in ("reference", "hypothesis", "act", "sample"):
         rank = mix(rank, column_hashes(turns, name))
     dialogue = column_hashes(turns, "dialogue") * whole_dialogues
-    order = pl.DataFrame({"group": np.where(dialogue != 0, dialogue, rank), "rank": rank})
-    rows = order.select(pl.arg_sort_by("group", "rank")).to_series().to_numpy()
-    cost = np.full(turns.num_rows, _BYTES_PER_TURN)
-    texts = [pl.Series(turns[n]) for n in ("reference", "act") if n in turns.column_names]
-    sizes = pl.select(pl.coalesce(text.cast(pl.String).str.len_bytes() for text in texts))
-    cost += sizes.to_series().fill_null(0).to_numpy()
+    # Some turns get in without their dialogues, or a few long ones would fill the sample.
+    alone = uniform(rank, 0)
+    place = np.where(dialogue != 0, np.minimum(uniform(dialogue, 0), _ALONE * alone), alone)
+    rows = np.lexsort([rank, place])
+    said, meant = (_bytes(turns, name) for name in ("reference", "act"))
+    cost = _BYTES_PER_TURN + np.where(said > 0, said, meant)
     spent = np.cumsum(cost[rows]) - cost[rows]
     return turns.take(rows[spent < SAMPLE_BYTES])
+
+
+def _bytes(turns: pa.Table, name: str) -> np.ndarray:
+    if name not in turns.column_names:
+        return np.zeros(turns.num_rows, np.int64)
+    return np.diff(to_strings(turns[name]).offsets)

@@ -5,6 +5,7 @@ import polars as pl
 
 from mishear.compiled.strings import hash_ranges
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.privacy import WITHHELD, WITHHELD_ID
 from mishear.text.spelling import LONGEST_WORD
 from mishear.text.style import Style
 from mishear.text.tokens import Tokens
@@ -27,9 +28,10 @@ def _spellings(tokens: Tokens, heard: bool) -> pl.DataFrame:
         .agg(pl.col("at").first(), pl.len().cast(pl.Int64).alias("count"))
     )
     at = distinct["at"].to_numpy().astype(np.int64)
+    spellings = pl.Series(tokens.spellings(at))
     return distinct.select(
-        id=pl.Series(tokens.ids[at]),
-        spelling=pl.Series(tokens.spellings(at)),
+        id=pl.when(spellings == WITHHELD).then(WITHHELD_ID).otherwise(pl.Series(tokens.ids[at])),
+        spelling=spellings,
         heard=heard,
         initial="initial",
         count="count",

@@ -3,6 +3,9 @@
 import numpy as np
 import polars as pl
 
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import Counter
+from mishear.corpus.privacy import Privacy
 from mishear.language.arpa import END, START, UNKNOWN
 from mishear.text.tokens import Tokens, normalise
 
@@ -33,6 +36,24 @@ def count_ngrams(sentences: Tokens) -> pl.DataFrame:
         )
         tables.append(counts.select(ngram=ngram, count=pl.col("len").cast(pl.Int64)))
     return pl.concat(tables)
+
+
+def withhold_ngrams(counts: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
+    """Withheld words become the unknown word. N-grams that would spell a code are left out."""
+    words = counts["ngram"].str.split(" ")
+    distinct = words.explode().drop_nulls().unique()
+    known = [START, END, *distinct.filter(privacy.may_store(distinct))]
+    word, marks = pl.element(), [START, END, UNKNOWN]
+    masked = words.list.eval(pl.when(word.is_in(known)).then(word).otherwise(pl.lit(UNKNOWN)))
+    spoken = masked.list.eval(word.filter(~word.is_in(marks))).list.join(" ")
+    return counts.with_columns(ngram=masked.list.join(" ")).filter(privacy.may_store(spoken))
+
+
+def _count_said(batch: Aligned) -> pl.DataFrame:
+    return count_ngrams(batch.said)
+
+
+NGRAMS = Counter(_count_said, withhold=withhold_ngrams, stored=True)
 
 
 def distinct_words(tokens: Tokens) -> tuple[list[str], np.ndarray]:

@@ -5,28 +5,53 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.compiled.random import mix
-from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.compiled.strings import to_arrow
+from mishear.corpus.aligned import align_pairs
+from mishear.corpus.evidence import Evidence
 from mishear.corpus.sample import column_hashes
+from mishear.learning.base import all_learned
+from mishear.learning.survey import privacy_of
 from mishear.model.folder import Model
+from mishear.text.tokens import tokenise
 
 _DISTINCTIVE_WORDS = 6
+_MOST_FINGERPRINTS = 100_000
 
 
-def fit_fingerprints(sample: Aligned) -> pl.DataFrame:
-    return pl.DataFrame({"fingerprint": _fingerprints(sample)})
+def fit_fingerprints(evidence: Evidence) -> Model:
+    """With a base model's, and the share of the new turns that it had already seen."""
+    turns, base = evidence.sample.turns, evidence.base
+    whole, distinctive = _fingerprints(evidence.model, turns)
+    table = pl.DataFrame({"fingerprint": np.append(whole, distinctive)})
+    if base is None:
+        said = pl.DataFrame(turns.select(["reference"]))
+        kept = said.sample(min(said.height, 10_000), seed=0).fill_null("").sort("reference")
+        return Model(tables={"fingerprints": table, "references": kept})
+    table = pl.concat([table, base.tables["fingerprints"]]).unique(maintain_order=True)
+    seen = {"seen_by_base": round(learned_share(base, turns), 3)}
+    return Model(seen, {"fingerprints": table.head(_MOST_FINGERPRINTS)})
 
 
 def learned_share(model: Model, turns: pa.Table) -> float:
     """An estimate of the share of `turns` that the model learned from."""
-    found = _fingerprints(align_pairs(turns))
-    corpus = model.manifest["corpus"]
-    matches = np.isin(found, model.tables["fingerprints"]["fingerprint"].to_numpy()).sum()
-    return min(1.0, float(matches / max(len(found), 1)) * corpus["turns"] / corpus["sampled"])
+    whole, distinctive = _fingerprints(model, turns)
+    known = model.tables["fingerprints"]["fingerprint"].to_numpy()
+    if whole in known:
+        return 1.0
+    totals, matches = all_learned(model), np.isin(distinctive, known).sum()
+    return min(1.0, float(matches / max(len(distinctive), 1)) * totals["turns"] / totals["sampled"])
 
 
-def _fingerprints(batch: Aligned) -> np.ndarray:
-    """Of misheard turns that are not short: others recur in any two files by chance."""
-    hashes = mix(batch.said.signatures(), batch.heard.signatures())
-    hashes = mix(hashes, column_hashes(batch.turns, "confidence"))
+def _fingerprints(model: Model, turns: pa.Table) -> tuple[np.int64, np.ndarray]:
+    """One of all the turns together, and one of each that is misheard and not short.
+
+    Other turns recur in any two files by chance. Words that the model withholds are masked first.
+    """
+    privacy, batch = privacy_of(model, np.zeros(0, np.int64)), align_pairs(turns)
+    said, heard = (
+        tokenise(privacy.mask_texts(pl.Series(to_arrow(side.texts))))
+        for side in (batch.said, batch.heard)
+    )
+    hashes = mix(mix(said.signatures(), heard.signatures()), column_hashes(turns, "confidence"))
     long = batch.said.sizes() + batch.heard.sizes() >= _DISTINCTIVE_WORDS
-    return np.unique(hashes[long & (batch.errors() > 0)])
+    return mix(hashes, 0).sum(), np.unique(hashes[long & (batch.errors() > 0)])

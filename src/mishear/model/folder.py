@@ -8,6 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,17 @@ class Model:
             {**self.files, **other.files},
         )
 
+    def part(self, *patterns: str) -> "Model":
+        """The manifest's entries, the tables and the files whose names match a pattern."""
+
+        def chosen(named: Mapping[str, Any]) -> dict[str, Any]:
+            return {n: named[n] for n in named if any(fnmatchcase(n, p) for p in patterns)}
+
+        return Model(chosen(self.manifest), chosen(self.tables), chosen(self.files))
+
+    def is_empty(self) -> bool:
+        return not (self.manifest or self.tables or self.files)
+
     def encode(self) -> dict[str, bytes]:
         """The folder's files by name, the manifest last. Equal models give equal bytes."""
         files = {f"{name}.avro": _avro(name, table) for name, table in self.tables.items()}
@@ -46,7 +58,7 @@ class Model:
         manifest = {
             "format": _FORMAT,
             "version": FORMAT_VERSION,
-            **self.manifest,
+            **dict(sorted(self.manifest.items())),
             "files": checksums,
         }
         text = json.dumps(manifest | {"checksum": _checksum(manifest)}, indent=2)

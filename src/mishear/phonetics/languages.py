@@ -24,6 +24,11 @@ def language_of_script(word: str) -> str | None:
     return _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[:1] or " ", "").partition(" ")[0])
 
 
+def primary_language(code: str) -> str:
+    """`en` for `en-GB`."""
+    return code.lower().replace("_", "-").partition("-")[0]
+
+
 def guess_language(words: Iterable[str]) -> str:
     """From words, the commonest first. Latin letters are English unless those show otherwise."""
     first = list(islice(words, _ENOUGH_WORDS))

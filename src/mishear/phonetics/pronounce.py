@@ -8,6 +8,7 @@ from itertools import islice, product
 
 import polars as pl
 
+from mishear.model.folder import Model
 from mishear.phonetics import english, espeak
 from mishear.phonetics.languages import language_of_script
 from mishear.phonetics.lexicon import LEXICON
@@ -79,6 +80,10 @@ class Pronouncer:
         if foreign in ("zh", "ja") and not language.startswith(("zh", "cmn", "yue", "hak")):
             language = foreign
         return [_transcribe(word, language)] if unicodedata.category(word[0]) != "Lm" else []
+
+
+def pronouncer_of(model: Model) -> Pronouncer:
+    return Pronouncer(model.manifest["language"], model.tables.get("lexicon"))
 
 
 def _transcribe(word: str, language: str) -> str:

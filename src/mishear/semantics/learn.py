@@ -6,12 +6,17 @@ import pyarrow as pa
 
 from mishear.compiled.random import uniform
 from mishear.compiled.strings import hash_strings
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import Counter, merge, ordered
+from mishear.corpus.evidence import Evidence
+from mishear.model.folder import Model
 from mishear.semantics.decoder.imitation import train_imitation
 from mishear.semantics.decoder.training import train_decoder
-from mishear.semantics.ontology import Ontology
+from mishear.semantics.ontology import Ontology, parse_ontology
 from mishear.semantics.questions import common_questions
 from mishear.semantics.utterances.answers import fit_answers
 from mishear.semantics.utterances.templates import fit_utterances
+from mishear.semantics.withholding import PHRASE_TABLES, PrivateActs, common_phrases
 
 MOST_UTTERANCES = 30_000
 """Distinct pairs of act and utterance that a model keeps, at 64 bytes each."""
@@ -25,34 +30,71 @@ def count_utterances(turns: pa.Table) -> pl.DataFrame:
     return _count(turns, act="act", reference="reference")
 
 
-def fit_semantics(
-    counts: pl.DataFrame, sample: pa.Table, ontology: Ontology | None = None
-) -> dict[str, pl.DataFrame]:
-    """The model's tables, from the merged `count_utterances` and a bounded sample of turns."""
-    ontology = ontology or {}
-    tables, decoders = {}, {}
-    sample = sample.append_column("question", common_questions(sample))
+def _count_utterances(batch: Aligned) -> pl.DataFrame:
+    return count_utterances(batch.turns)
+
+
+UTTERANCES = Counter(_count_utterances)
+"""Not masked as it is counted: what is private in an act depends on the ontology."""
+
+
+def build_templates(evidence: Evidence) -> Model:
+    """The utterance model's tables, with a base model's added."""
+    counts, ontology = evidence.counts["utterances"], _ontology(evidence)
+    tables = {}
+    if counts.height:
+        utterances = PrivateActs(evidence, ontology).blank(_bounded(counts))
+        tables = common_phrases(fit_utterances(utterances, ontology), evidence.privacy)
+        said = _count(_asked(evidence), reference="reference", act="act", question="question")
+        tables |= fit_answers(said, tables["utterances"])
+    earlier = evidence.base.part(*PHRASE_TABLES).tables if evidence.base else {}
+    return Model(tables=tables | {n: _added(tables.get(n), old) for n, old in earlier.items()})
+
+
+def fit_decoders(evidence: Evidence) -> Model:
+    """A decoder of the true acts, and one that imitates the logged decoder."""
+    counts, ontology = evidence.counts["utterances"], _ontology(evidence)
+    private = PrivateActs(evidence, ontology)
+    sample, decoders = private.mask(_asked(evidence)), {}
     said = _count(sample, text="reference", act="act", question="question")
     if counts.height:
-        utterances = _bounded(counts)
-        tables = fit_utterances(utterances, ontology)
-        tables |= fit_answers(said.rename({"text": "reference"}), tables["utterances"])
         # The sample of a large corpus misses rare acts, which the decoder should still know.
-        kept = utterances.select(
+        kept = pl.DataFrame(private.mask(_bounded(counts).to_arrow())).select(
             text="reference", act="act", question=pl.lit(""), count=pl.lit(1, pl.Int64)
         )
-        said = pl.concat([said, kept.join(said, ["text", "act"], "anti")])
+        said = pl.concat([said, kept.unique().join(said, ["text", "act"], "anti")])
     heard = {"text": "hypothesis", "question": "question"}
     if (true := pl.concat([said, _count(sample, **heard, act="act")], how="diagonal")).height:
         decoders["true"] = train_decoder(true, ontology)
     if (logged := _count(sample, **heard, act="heard_act")).height:
         judged = _count(sample, **heard, act="heard_act", true_act="act")
         decoders["logged"] = train_imitation(logged, judged, ontology)
+    tables: dict[str, pl.DataFrame] = {}
     for name, decoder in decoders.items():
+        decoder["decoder_wordings"] = private.storable_wordings(decoder["decoder_wordings"])
         for table, rows in decoder.items():
             named = rows.with_columns(decoder=pl.lit(name)).select("decoder", *rows.columns)
             tables[table] = pl.concat([tables.get(table, named.clear()), named])
-    return tables
+    return Model(tables=tables)
+
+
+def _asked(evidence: Evidence) -> pa.Table:
+    """The sample, with the `question` that each turn answers."""
+    turns = evidence.sample.turns
+    return turns.append_column("question", common_questions(turns))
+
+
+def _added(new: pl.DataFrame | None, old: pl.DataFrame) -> pl.DataFrame:
+    """Counts add up. Of two rules for one word, the new one holds."""
+    both = old if new is None else pl.concat([new, old], how="diagonal_relaxed")
+    if "count" in both.columns:
+        return ordered(merge([both]))
+    return both.unique("word", keep="first", maintain_order=True)
+
+
+def _ontology(evidence: Evidence) -> Ontology:
+    given = evidence.settings.ontology
+    return parse_ontology(given.content, given.name) if given else {}
 
 
 def _count(turns: pa.Table, **fields: str) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 
 @dataclass(frozen=True)
@@ -38,5 +38,5 @@ def learn_style(hypotheses: pl.Series) -> Style:
         capitalised=case == "mixed" and share(r"^\P{L}*\p{Lu}") > 2 * share(r"^\P{L}*\p{Ll}"),
         punctuated=share(r"[,;?!](\s|$)|\.$|[。，、？！।۔،]") > 0.05,
         ending=endings[0] if len(endings) and share(r"[.?!。？！।۔]$") > 0.5 else "",
-        spaced=share(f"{_UNSPACED} {_UNSPACED}") > 2 * share(f"{_UNSPACED}{{2}}"),
+        spaced=share(f"{UNSPACED} {UNSPACED}") > 2 * share(f"{UNSPACED}{{2}}"),
     )

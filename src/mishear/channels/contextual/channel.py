@@ -21,8 +21,8 @@ from mishear.channels.contextual.whole_turns import load_whole_turns
 from mishear.compiled.pinned import pin
 from mishear.confidence.cells import BY_CONDITION, BY_SENTENCE, BY_SHAPE
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.sounds import pronouncer_of
 from mishear.model.folder import Model
+from mishear.phonetics.pronounce import pronouncer_of
 from mishear.text.spelling import Speller, build_speller
 
 

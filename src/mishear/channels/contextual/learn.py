@@ -14,8 +14,8 @@ from mishear.channels.contextual.steps import DELETE, KEEP, TARGETS, to_steps
 from mishear.channels.contextual.whole_turns import collect_whole_turns
 from mishear.compiled.lookup import build_index, find_many
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.sounds import pronouncer_of
 from mishear.model.folder import Model
+from mishear.phonetics.pronounce import pronouncer_of
 from mishear.text.spelling import LONGEST_WORD
 from mishear.text.tokens import END, START, tokenise
 

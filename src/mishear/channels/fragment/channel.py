@@ -2,14 +2,12 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar
 
 import numpy as np
 
-from mishear.channels.base import Channel, Counter, Grammar, Listener
+from mishear.channels.base import Channel, Grammar, Listener
 from mishear.channels.batch import Hypotheses, References
-from mishear.channels.fragment.counting import count_fragments
-from mishear.channels.fragment.learning import fit_fragments
+from mishear.channels.fragment.learning import fit_weights
 from mishear.channels.fragment.sampling import (
     Confusions,
     build_confusions,
@@ -19,6 +17,7 @@ from mishear.channels.fragment.sampling import (
 )
 from mishear.channels.fragment.spelling import spell_candidates
 from mishear.channels.fragment.weights import Weights, features, log_weights
+from mishear.channels.fragment.withholding import stand_ins
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
 from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
@@ -33,16 +32,16 @@ _CHUNK_BYTES = 1 << 16  # Candidates take far more memory than their text.
 
 
 class FragmentChannel(Channel):
-    counters: ClassVar[dict[str, Counter]] = {"fragments": count_fragments}
     uses_language_model = True
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Model:
-        return fit_fragments(evidence)
+        return fit_weights(evidence)
 
     @cached_property
     def confusions(self) -> Confusions:
-        return build_confusions(self.model.tables["fragments"])
+        tables = self.model.tables
+        return build_confusions(tables["fragments"], stand_ins(tables["vocabulary"]))
 
     @cached_property
     def speller(self) -> Speller:

@@ -5,13 +5,20 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mishear.channels.fragment.withholding import withhold_fragments
 from mishear.compiled.random import mix
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import Counter
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.runs import RunHasher
 from mishear.language.ngrams import distinct_words
-from mishear.text.tokens import Tokens
+from mishear.model.folder import Model
+from mishear.text.tokens import Tokens, tokenise
 
 LONGEST_FRAGMENT = 4
 LONGEST_CONFUSION = 32
+MOST_ROWS = 100_000
+"""Beyond this, the rarest fragments of several words are left out."""
 
 
 def count_fragments(batch: Aligned) -> pl.DataFrame:
@@ -37,7 +44,7 @@ def count_fragments(batch: Aligned) -> pl.DataFrame:
         pl.DataFrame({"first": first, "last": last, "start": start, "stop": stop})
         .with_columns(
             edits=np.where(first == last, stop - start, edits_before[last] - edits_before[first]),
-            key=mix(_hash_runs(said.ids, first, last), _hash_runs(heard.ids, start, stop)),
+            key=mix(RunHasher(said.ids)(first, last), RunHasher(heard.ids)(start, stop)),
         )
         .filter(pl.col("stop") - pl.col("start") <= LONGEST_CONFUSION)
         .group_by("key", "edits")
@@ -49,6 +56,23 @@ def count_fragments(batch: Aligned) -> pl.DataFrame:
         edits="edits",
         count="count",
     )
+
+
+FRAGMENTS = Counter(count_fragments, withhold=withhold_fragments, stored=True)
+
+
+def fit_fragments(evidence: Evidence) -> Model:
+    """The counts, less the rarest long fragments and the words that the vocabulary lacks."""
+    if "fragments" not in evidence.counts or not evidence.has_logs:
+        return Model()
+    table, several = evidence.counts["fragments"], pl.col("said").str.contains(" ", literal=True)
+    table = table.with_columns(frequency=pl.col("count").sum().over("said"))
+    too_rare = table.filter(several)["frequency"].sort(descending=True).slice(MOST_ROWS).max()
+    table = table.filter(~several | (pl.col("frequency") > (too_rare or 0))).drop("frequency")
+    heard = tokenise(table["heard"])
+    unspellable = heard.rows()[~np.isin(heard.ids, evidence.word_ids)]
+    table = table.filter(np.bincount(unspellable, minlength=table.height) == 0)
+    return Model(tables={"fragments": table})
 
 
 def _heard_ranges(batch: Aligned) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -69,14 +93,6 @@ def _heard_ranges(batch: Aligned) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     starts = np.roll(stops, 1)
     starts[said.offsets[spoken]] = heard.offsets[spoken]
     return starts, stops, np.maximum(stops - starts, 1) - batch.right()[link]
-
-
-def _hash_runs(ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    hashes, runs, place = np.zeros(len(starts), np.int64), np.arange(len(starts)), 0
-    while place < LONGEST_CONFUSION and len(runs := runs[starts[runs] + place < stops[runs]]):
-        hashes[runs] = mix(hashes[runs], ids[starts[runs] + place])
-        place += 1
-    return hashes
 
 
 def _join_runs(tokens: Tokens, starts: np.ndarray, stops: np.ndarray) -> pl.Series:

@@ -11,6 +11,7 @@ from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix, pick, uniform
 from mishear.corpus.keys import HEARING, LISTING
+from mishear.corpus.privacy import WITHHELD_ID
 from mishear.text.tokens import Tokens, tokenise
 
 DRAWS = 10
@@ -33,6 +34,8 @@ class Confusions(NamedTuple):
     bounds: np.ndarray
     """Error `j` is the words `ids[bounds[j]:bounds[j + 1]]`."""
     ids: np.ndarray
+    stand_ins: np.ndarray
+    """The words from which one is drawn in place of a withheld word."""
 
 
 class Candidates(NamedTuple):
@@ -50,9 +53,9 @@ class Candidates(NamedTuple):
     """Each word's position in what was said."""
 
 
-def build_confusions(table: pl.DataFrame) -> Confusions:
+def build_confusions(table: pl.DataFrame, stand_ins: np.ndarray) -> Confusions:
     """From a table like those of `count_fragments`, sorted by `said`."""
-    count, wrong = pl.col("count"), pl.col("said") != pl.col("heard")
+    count, wrong = pl.col("count"), pl.col("edits") > 0
     fragments = table.group_by("said", maintain_order=True).agg(
         frequency=count.sum(), right=(count * ~wrong).sum(), errors=wrong.sum()
     )
@@ -71,6 +74,7 @@ def build_confusions(table: pl.DataFrame) -> Confusions:
         flat(errors["edits"]),
         heard.offsets,
         heard.ids.copy(),
+        flat(stand_ins),
     )
     return pin(confusions)
 
@@ -140,7 +144,7 @@ def _confuse(
     out: Candidates,
 ) -> bool:
     """False if `out` has too little room for the words."""
-    new = 0
+    new, unknown = 0, find(table.rows, mix(0, WITHHELD_ID))
     for turn in range(len(keys)):
         first, last, key = offsets[turn], offsets[turn + 1], mix(keys[turn], HEARING)
         for draw in range(DRAWS):
@@ -150,7 +154,8 @@ def _confuse(
                 while stop < last and (stop == start or not opens[stop]):
                     stop, chain = stop + 1, mix(chain, ids[stop])
                 chance = uniform(key, 1 + DRAWS * (start - first) + draw)
-                error = _draw_error(table, find(table.rows, chain), odds, chance)
+                row = find(table.rows, chain)
+                error = _draw_error(table, unknown if row < 0 and chain else row, odds, chance)
                 source, begin, end = ids, start, stop
                 if error >= 0:
                     source, begin, end = table.ids, table.bounds[error], table.bounds[error + 1]
@@ -158,11 +163,17 @@ def _confuse(
                 if size + end - begin > len(out.ids):
                     return False
                 for word in range(begin, end):
+                    heard = source[word]
+                    if error >= 0 and heard == WITHHELD_ID:
+                        if not len(table.stand_ins):
+                            continue
+                        choice = mix(mix(key, draw), size - out.bounds[new])
+                        heard = table.stand_ins[choice % len(table.stand_ins)]
                     # A word that the fragment still holds is that word, heard right.
                     origin = start
-                    while origin < stop and ids[origin] != source[word]:
+                    while origin < stop and ids[origin] != heard:
                         origin += 1
-                    out.ids[size] = source[word]
+                    out.ids[size] = heard
                     out.origins[size] = (origin if origin < stop else start) - first
                     size, start = size + 1, origin + 1 if origin < stop else start
                 start = stop

@@ -16,11 +16,11 @@ from mishear.compiled.pinned import pin
 from mishear.confidence.cells import BY_WORDS, QUANTILES, Cells, cell_key, load_cells
 from mishear.confidence.scale import scale_of
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.sounds import pronouncer_of
 from mishear.errors import MishearError
 from mishear.model.folder import Model
 from mishear.phonetics import grammar as grammars
 from mishear.phonetics.constants import Constants
+from mishear.phonetics.pronounce import pronouncer_of
 from mishear.text.spelling import Speller, build_speller
 
 _REMEMBERED_GRAMMARS = 256

@@ -31,13 +31,10 @@ from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
 from mishear.confidence.scale import Scale
 from mishear.corpus.aligned import Aligned, align_pairs
-from mishear.corpus.counts import merge, ordered
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.sounds import pronouncer_of
-from mishear.language.learn import fit_language
-from mishear.language.ngrams import count_ngrams
-from mishear.model.folder import Model
+from mishear.language.learn import language_without
 from mishear.phonetics.constants import Constants
+from mishear.phonetics.pronounce import pronouncer_of
 
 _WORDS = 6_000
 _RIGHT = -1
@@ -69,7 +66,8 @@ def fit_errors(evidence: Evidence, merges: pl.DataFrame, constants: Constants) -
         return constants
     chosen = logged & (np.cumsum(sizes) - sizes < min(_WORDS, sizes.sum() / 3))
     part = align_pairs(sample.turns.filter(chosen))
-    memory = Memory(Words(_without(part, evidence), pronouncer_of(evidence.model)), merges)
+    words = Words(language_without(evidence, part), pronouncer_of(evidence.model))
+    memory = Memory(words, merges)
     for word in part.said.spellings(np.unique(part.said.ids, return_index=True)[1]).to_pylist():
         memory.add(word)
     decisions = _decisions(part, memory.tables)
@@ -105,15 +103,6 @@ def fit_curves(sample: Aligned, scale: Scale, distance: float, constants: Consta
                 constants, **{name: getattr(constants, name).fitted(shares, distance)}
             )
     return constants
-
-
-def _without(part: Aligned, evidence: Evidence) -> Model:
-    """A language model that had seen these sentences would make them look too safe."""
-    if evidence.settings.lm:
-        return evidence.model
-    seen = count_ngrams(part.said).with_columns(-pl.col("count"))
-    rest = ordered(merge([evidence.counts["ngrams"], seen]).filter(pl.col("count") > 0))
-    return evidence.model | fit_language(rest) if rest.height else evidence.model
 
 
 def _decisions(part: Aligned, tables: Tables) -> Decisions:

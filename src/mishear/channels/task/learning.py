@@ -88,6 +88,7 @@ def _edits_by_task(counts: pl.DataFrame) -> dict[str, dict[str, float]]:
 
 def _words_by_task(evidence: Evidence) -> dict[str, dict[str, list[Any]]]:
     vocabulary = evidence.model.tables["vocabulary"].with_columns(id=evidence.word_ids)
+    vocabulary = vocabulary.filter("common")  # A word of a pool comes out for any input.
     everything = vocabulary.filter(pl.col("heard") > 0).select(
         task=pl.lit(DEFAULT), word="word", count="heard"
     )

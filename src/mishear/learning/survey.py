@@ -1,0 +1,99 @@
+"""The first step of learning: a corpus's totals, its words, and what of it is private."""
+
+from dataclasses import asdict
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.callers import CallerCounter, count_callers
+from mishear.corpus.counts import Counter, ordered
+from mishear.corpus.digits import LONGEST_NUMBER, digits_in
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.privacy import WITHHELD, WITHHELD_ID, Privacy
+from mishear.corpus.sample import in_content_order
+from mishear.corpus.settings import LearnSettings
+from mishear.corpus.vocabulary import count_spellings, fit_vocabulary
+from mishear.errors import MishearError
+from mishear.learning.base import add_base, open_base
+from mishear.learning.ordinary import fit_pronunciation, ordinary_words
+from mishear.model.folder import Model
+from mishear.text.style import learn_style
+from mishear.text.tokens import tokenise
+
+_TOTALS = ("turns", "pairs", "words", "errors", "wrong_turns")
+
+
+def survey_counters(settings: LearnSettings) -> dict[str, Counter]:
+    counters = {"totals": Counter(_count_totals), "spellings": Counter(count_spellings)}
+    if settings.min_callers > 1:
+        counters["common_runs"] = CallerCounter(count_callers, min_callers=settings.min_callers)
+    return counters
+
+
+def survey(counts: dict[str, pl.DataFrame], turns: pa.Table, settings: LearnSettings) -> Evidence:
+    """The evidence that all blocks share, from `survey_counters`' tables and the sample."""
+    if not turns.num_rows:
+        raise MishearError("the corpus has no turns to learn from")
+    totals = dict(counts["totals"].iter_rows())
+    if not totals["words"]:
+        raise MishearError("the corpus has no words to learn from: every reference is empty")
+    sample, base = align_pairs(in_content_order(turns), settings.language), open_base(settings)
+    min_callers = 1 if totals["synthetic"] == totals["turns"] else settings.min_callers
+    common_runs = counts["common_runs"]["run"].to_numpy() if min_callers > 1 else None
+
+    style = learn_style(pl.Series(sample.turns["hypothesis" if totals["pairs"] else "reference"]))
+    words = fit_vocabulary(ordered(counts["spellings"]), style)
+    model = fit_pronunciation(words, settings, base)
+    words = classify(words, common_runs, ordinary_words(words, model, settings))
+    corpus = {name: totals[name] for name in _TOTALS} | {"sampled": sample.turns.num_rows}
+    manifest = {"corpus": corpus, "style": asdict(style)}
+    model = add_base(model | Model(manifest, {"vocabulary": words}), base)
+    if common_runs is None:
+        model |= Model({"privacy": {"min_callers": 1}})
+        return Evidence({}, sample, settings, model, Privacy(), base)
+    model |= withhold_words(model.tables["vocabulary"], min_callers)
+    privacy = privacy_of(model, common_runs, sample)
+    return Evidence({}, sample, settings, model, privacy, base)
+
+
+def classify(
+    words: pl.DataFrame, common_runs: np.ndarray | None, ordinary: np.ndarray
+) -> pl.DataFrame:
+    """Say which words of a vocabulary are `common` and which `ordinary`."""
+    ids = tokenise(words["word"]).ids
+    common = np.ones(len(ids), bool) if common_runs is None else np.isin(ids, common_runs)
+    return words.with_columns(common=common & (ids != WITHHELD_ID), ordinary=np.isin(ids, ordinary))
+
+
+def withhold_words(vocabulary: pl.DataFrame, min_callers: int) -> Model:
+    """The placeholder takes the place, and the counts, of all the words that may not be stored."""
+    storable = (vocabulary["common"] | vocabulary["ordinary"]).to_numpy()
+    kept = storable & (digits_in(vocabulary["word"]) <= LONGEST_NUMBER)
+    withheld = vocabulary.filter(~kept)
+    placeholder = withheld.select(
+        word=pl.lit(WITHHELD),
+        transcribed=pl.lit(""),
+        said=pl.sum("said"),
+        heard=pl.sum("heard"),
+        common=False,
+        ordinary=False,
+    )
+    facts = {"min_callers": min_callers, "withheld": int((withheld["word"] != WITHHELD).sum())}
+    table = pl.concat([vocabulary.filter(kept), placeholder])
+    return Model({"privacy": facts}, {"vocabulary": table})
+
+
+def privacy_of(model: Model, common_runs: np.ndarray, sample: Aligned | None = None) -> Privacy:
+    """The rule for a model's vocabulary, and the runs that were found common."""
+    words = model.tables["vocabulary"].filter(pl.col("word") != WITHHELD)
+    common = np.union1d(common_runs, tokenise(words.filter("common")["word"]).ids)
+    return Privacy(model.manifest["privacy"]["min_callers"], words["word"], common, sample)
+
+
+def _count_totals(batch: Aligned) -> pl.DataFrame:
+    errors, pairs = batch.errors(), batch.logged().sum()
+    totals = batch.turns.num_rows, pairs, len(batch.said.ids), errors.sum(), (errors > 0).sum()
+    counts = [int(total) for total in (*totals, batch.synthetic().sum())]
+    return pl.DataFrame({"total": [*_TOTALS, "synthetic"], "count": counts})
