@@ -12,7 +12,8 @@ logging.getLogger("apache_beam").addHandler(logging.NullHandler())
 def quiet_beam(verbose: bool = False) -> Iterator[None]:
     """Beam installs a log handler of its own unless the root logger already has one."""
     root = logging.getLogger()
-    handler = logging.StreamHandler() if verbose else logging.NullHandler()
+    handler = logging.StreamHandler()
+    handler.addFilter(logging.Filter("" if verbose else "mishear"))
     level = root.level
     root.addHandler(handler)
     root.setLevel(logging.INFO if verbose else level)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-_PRIMITIVES = {
+PRIMITIVES = {
     "boolean": pa.bool_(),
     "int": pa.int32(),
     "long": pa.int64(),
@@ -36,4 +36,4 @@ def _arrow_type(avro: Any) -> pa.DataType:
             return pa.large_list(_arrow_type(items))
         case {"type": "record", "fields": fields}:
             return pa.struct([(field["name"], _arrow_type(field["type"])) for field in fields])
-    return _PRIMITIVES[avro]
+    return PRIMITIVES[avro]

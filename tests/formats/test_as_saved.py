@@ -22,6 +22,8 @@ SAVED = {
     "blank rows": CLEAN.replace("\n", "\n\n , ,\n"),
     "title": "Transcript\nSpeaker,Ann\n,,\n" + CLEAN,
     "spaces": ' ref , hyp, confidence \n café , "a, b" , 0.5 \nno, ,-12.25 \n',
+    "units": CLEAN.replace("confidence\n", "confidence\n,,(0-1)\n"),
+    "colour codes": CLEAN.replace("café", "\x1b[32mcafé\x1b[0m").replace("hyp", "\x1b[1mhyp"),
     "empty column": CLEAN.replace("\n", ",\n"),
 }
 

@@ -59,3 +59,9 @@ def test_files_that_do_not_pair(pair, ref, hyp, message):
 def test_one_of_a_pair_can_be_read_alone(read):
     rows = read("text", "u1 a b\n", purpose="simulate", format="kaldi")
     assert rows == [{"id": "u1", "reference": "a b"}]
+
+
+def test_other_braces_and_slashes_are_letters(pair):
+    ref = "i { and/or / and } you {laugh} (u1)\n{ n^{o} / numero } {ltAlb nEm} (u2)"
+    rows = pair(ref, "i and/or you (u1)\nn^{o} (u2)")
+    assert [row[1] for row in rows] == ["i and/or you {laugh}", "n^{o} {ltAlb nEm}"]

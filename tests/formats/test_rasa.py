@@ -97,3 +97,42 @@ def test_mark_up_reads_back(pieces):
 def test_bad_training_data_names_its_line(read, old, new, message):
     with pytest.raises(MishearError, match=message):
         read("nlu.yml", NLU.replace(old, new), purpose="simulate")
+
+
+@pytest.fixture
+def rewrite(save, tmp_path):
+    def rewrite(documents, hypotheses=None):
+        paths = [save(f"{place}.yml", text) for place, text in enumerate(documents)]
+        table = read_turns(paths, SIMULATE)
+        table = table.append_column("hypothesis", [hypotheses or table["reference"].to_pylist()])
+        output = plan_output(tmp_path / "out.yml", pieces=plan(paths, SIMULATE))
+        write_turns(carry_labels(table), output)
+        return (tmp_path / "out.yml").read_text()
+
+    return rewrite
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [("50", "500"), ("fifty", "fifteen"), ("boston", "austin"), ("xab", "xad")],
+    ids=["digits", "number words", "lookup", "regex"],
+)
+def test_a_mishearing_that_is_a_value_itself_is_no_synonym(rewrite, said, heard):
+    blocks = [
+        {"intent": "send", "examples": f"- send [{said}](thing) now\n"},
+        {"lookup": "thing", "examples": "- Austin\n"},
+        {"regex": "thing", "examples": "- x[a-z]{2}\n"},
+    ]
+    written = rewrite([yaml.safe_dump({"nlu": blocks})], [f"send {heard} now"])
+    assert yaml.safe_load(written)["nlu"][0]["examples"] == f"- send [{heard}](thing) now\n"
+
+
+def test_documents_are_merged_and_each_block_keeps_its_metadata(rewrite):
+    blocks = [
+        {"intent": "book", "metadata": {"mood": mood}, "examples": f"- a {mood} bar\n"}
+        for mood in ("good", "bad")
+    ]
+    documents = [{"nlu": [it], "responses": {"utter_hi": [it["metadata"]]}} for it in blocks]
+    written = rewrite(list(map(yaml.safe_dump, documents)))
+    assert yaml.safe_load(written)["nlu"] == blocks
+    assert yaml.safe_load(written)["responses"] == {"utter_hi": [{"mood": "good"}, {"mood": "bad"}]}

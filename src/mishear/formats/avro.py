@@ -1,104 +1,113 @@
-"""Avro container files: a header, then blocks of rows that can be read and written apart."""
+"""Avro container files, which are split between their blocks of rows."""
 
 import hashlib
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any, BinaryIO
 
 import fastavro
-import polars as pl
-import polars_avro
 import pyarrow as pa
 
 from mishear.errors import MishearError
-from mishear.formats.cells import TEXT, is_text, table_from_rows
+from mishear.formats.cells import TEXT, column_of, is_list, is_text, values_of
 from mishear.formats.rows import BATCH_ROWS, Rows, Source, Span, numbered
+from mishear.schemas.loading import PRIMITIVES
 
-_MAGIC = b"Obj\x01"
-# The marker between blocks is usually random. A fixed one lets blocks be encoded in parallel.
+# The marker between blocks is usually random. A fixed one makes equal rows give equal files.
 _MARKER = hashlib.sha256(b"mishear").digest()[:16]
 
 
 def split_avro(source: Source) -> Iterator[Span]:
-    with source.open() as stream:
-        start, before, rows = len(_read_header(stream)), 0, 0
-        while stream.read(1):
-            stream.seek(stream.tell() - 1)
-            rows += _read_long(stream)
-            size = _read_long(stream)
-            stop = stream.tell() + size + len(_MARKER)
-            if size < 0 or (stop > source.size and not source.gzipped):
-                raise MishearError("the Avro file is damaged or cut short")
-            stream.seek(stop)
+    with source.open() as stream, _naming_damage():
+        start = before = rows = 0
+        for block in fastavro.block_reader(stream):
+            start, stop = start if rows else block.offset, block.offset + block.size
+            rows += block.num_records
             if rows >= BATCH_ROWS or (rows and stop - start >= source.settings.piece_bytes):
                 yield Span(start, stop, before, rows=rows)
-                start, before, rows = stop, before + rows, 0
+                before, rows = before + rows, 0
         if rows:
             yield Span(start, stop, before, rows=rows)
 
 
 def read_avro(source: Source, span: Span) -> Iterator[Rows]:
     assert span.stop is not None
-    with source.open() as stream:
-        header = _read_header(stream)
+    with source.open() as stream, _naming_damage():
+        reader: Any = fastavro.reader(stream)
         stream.seek(span.start)
-        data = header + stream.read(span.stop - span.start)
-    try:
-        table = _decode(data)
-    except (Exception, pl.exceptions.PanicException) as error:  # Its errors share no class.
-        raise MishearError(f"cannot be read as Avro: {str(error).splitlines()[0]}") from error
-    if len(table) != span.rows:
-        raise MishearError("the Avro file is damaged or cut short")
-    for start in range(0, len(table), BATCH_ROWS):
-        yield numbered(table.slice(start, BATCH_ROWS), span.rows_before + start)
+        types = {it["name"]: _arrow_type(it["type"]) for it in reader.writer_schema["fields"]}
+        rows = list(islice(reader, span.rows))
+        columns = {name: column_of([it[name] for it in rows], types[name]) for name in types}
+    yield numbered(pa.table(columns), span.rows_before)
 
 
 def writable_schema(schema: pa.Schema) -> pa.Schema:
-    """A nested value with keys that Avro forbids is written as JSON text."""
-    return pa.schema({it.name: it.type if _has_valid_keys(it.type) else TEXT for it in schema})
+    """With text in place of what Avro cannot hold, such as a nested key that it forbids."""
+    return pa.schema({it.name: it.type if _avro_type(it.type, "") else TEXT for it in schema})
 
 
-def encode_header(schema: pa.Schema) -> bytes:
-    return _encode(schema.empty_table())[0]
+def write_avro(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryIO) -> None:
+    names = _valid_names(schema.names)
+    rows = (
+        dict(zip(names, row, strict=True))
+        for table in tables
+        for row in zip(*map(values_of, table.columns), strict=True)
+    )
+    _, record = _avro_type(pa.struct(zip(names, schema.types, strict=True)), "Turn")
+    fastavro.writer(stream, record, rows, sync_marker=_MARKER)
 
 
-def encode_blocks(table: pa.Table) -> bytes:
-    return _encode(table)[1]
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except OSError:
+        raise
+    except Exception as error:  # fastavro's errors, and its codecs', share no class.
+        cause = str(error).partition("\n")[0] or "it is damaged or cut short"
+        raise MishearError(f"cannot be read as Avro: {cause}") from error
 
 
-def _decode(data: bytes) -> pa.Table:
-    rows: Any = fastavro.reader(io.BytesIO(data))
-    if _defeats_polars(rows.writer_schema):
-        return table_from_rows(list(rows))
-    return polars_avro.read_avro(io.BytesIO(data), batch_size=BATCH_ROWS).to_arrow()
+def _arrow_type(avro: Any) -> pa.DataType | None:
+    """None where the values must tell."""
+    match avro:
+        case ["null", optional] | [optional, "null"]:
+            return _arrow_type(optional)
+        case {"type": "map", "values": values} if kind := _arrow_type(values):
+            return pa.map_(TEXT, kind)
+        case {"logicalType": "decimal", "precision": precision} if precision <= 38:
+            return pa.decimal128(precision, avro.get("scale", 0))
+    return PRIMITIVES.get(avro) if isinstance(avro, str) else None
 
 
-def _defeats_polars(schema: Any) -> bool:
-    """It has no column for a union of types, and reads a UUID as bytes."""
-    if isinstance(schema, list):
-        return len(schema) - ("null" in schema) > 1 or any(map(_defeats_polars, schema))
-    if isinstance(schema, dict):
-        inner = [*map(schema.get, ("type", "items", "values")), *schema.get("fields", ())]
-        return schema.get("logicalType") == "uuid" or any(map(_defeats_polars, inner))
-    return False
-
-
-def _encode(table: pa.Table) -> tuple[bytes, bytes]:
-    buffer = io.BytesIO()
-    frame = pl.DataFrame(table.rename_columns(_valid_names(table.column_names)))
-    polars_avro.write_avro(frame, buffer)
-    data = buffer.getvalue()
-    header, marker, blocks = data.replace(data[-len(_MARKER) :], _MARKER).partition(_MARKER)
-    return header + marker, blocks
-
-
-def _has_valid_keys(kind: pa.DataType) -> bool:
-    if pa.types.is_map(kind) and not is_text(kind.key_type):
-        return False
-    fields = [kind.field(place) for place in range(kind.num_fields)]
-    names = [field.name for field in fields]
-    return names == _valid_names(names) and all(_has_valid_keys(field.type) for field in fields)
+def _avro_type(kind: pa.DataType, name: str) -> Any:
+    """A union with null, or None if Avro has no such type. Records are named after their path."""
+    avro: Any = next((it for it in PRIMITIVES if PRIMITIVES[it] == kind), None)
+    if is_text(kind):
+        avro = "string"
+    elif pa.types.is_integer(kind):
+        avro = avro or "long"
+    elif pa.types.is_binary(kind) or pa.types.is_fixed_size_binary(kind):
+        avro = "bytes"
+    elif pa.types.is_date(kind):
+        avro = {"type": "int", "logicalType": "date"}
+    elif pa.types.is_timestamp(kind):
+        avro = {"type": "long", "logicalType": ("" if kind.tz else "local-") + "timestamp-micros"}
+    elif pa.types.is_decimal(kind):
+        digits = {"precision": kind.precision, "scale": kind.scale}
+        avro = {"type": "bytes", "logicalType": "decimal", **digits}
+    elif is_list(kind) and (items := _avro_type(kind.value_type, name)):
+        avro = {"type": "array", "items": items}
+    elif pa.types.is_map(kind) and is_text(kind.key_type):
+        avro = (values := _avro_type(kind.item_type, name)) and {"type": "map", "values": values}
+    elif pa.types.is_struct(kind) and kind.names == _valid_names(kind.names):
+        types = {it.name: _avro_type(it.type, f"{name}_{at}") for at, it in enumerate(kind)}
+        if all(types.values()):
+            fields = [{"name": key, "type": types[key]} for key in types]
+            avro = {"type": "record", "name": name, "fields": fields}
+    return avro and ["null", avro]
 
 
 def _valid_names(names: list[str]) -> list[str]:
@@ -110,28 +119,3 @@ def _valid_names(names: list[str]) -> list[str]:
             new += "_"
         valid.append(new)
     return valid
-
-
-def _read_header(stream: BinaryIO) -> bytes:
-    if stream.read(len(_MAGIC)) != _MAGIC:
-        raise MishearError("not an Avro file")
-    while entries := _read_long(stream):
-        if entries < 0:
-            _read_long(stream)
-        for _ in range(2 * abs(entries)):
-            size = abs(_read_long(stream))
-            stream.seek(stream.tell() + size)
-    size = stream.tell() + len(_MARKER)
-    stream.seek(0)
-    return stream.read(size)
-
-
-def _read_long(stream: BinaryIO) -> int:
-    value = 0
-    for shift in range(0, 63, 7):
-        if not (byte := stream.read(1)):
-            break
-        value |= (byte[0] & 0x7F) << shift
-        if byte[0] < 0x80:
-            return (value >> 1) ^ -(value & 1)
-    raise MishearError("the Avro file is damaged or cut short")

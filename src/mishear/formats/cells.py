@@ -1,10 +1,13 @@
-"""Columns whose values fit no one type. They are kept as JSON text, so that nothing is lost."""
+"""Columns of Python values. Those that fit no one type are kept as JSON text, losing nothing."""
 
-import base64
-import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from numbers import Real
+from types import NoneType
 from typing import Any, TypeAlias
 
+import msgspec
 import polars as pl
 import pyarrow as pa
 
@@ -12,30 +15,36 @@ Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 TEXT = pa.large_string()
 JSON = pa.json_(TEXT)
+NUMBERS = pa.json_(pa.string())
+"""Whole numbers beside decimals. Only formats with typed columns make decimals of them all."""
+
+_DEEPEST = 6
 
 
 def table_from_rows(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     """A table with every key of every row."""
-    names = dict.fromkeys(name for row in rows for name in row)
+    names = dict.fromkeys(chain.from_iterable(rows))
     return pa.table({name: column_of([row.get(name) for row in rows]) for name in names})
 
 
-def column_of(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowException, OverflowError):
-        return json_column(values)
+def column_of(values: list[Any], kind: pa.DataType | None = None) -> pa.Array:
+    with suppress(pa.ArrowException, OverflowError):
+        if kind or _are_alike(values):
+            column = pa.array(values, kind)
+            mixed = column.type == pa.float64() and int in set(map(type, values))
+            return json_column(values, NUMBERS) if mixed else column
+    return json_column(values)
 
 
-def json_column(values: Iterable[Any]) -> pa.Array:
-    texts = [None if value is None else _dump(value) for value in values]
-    return JSON.wrap_array(pa.array(texts, TEXT))
+def json_column(values: Iterable[Any], kind: pa.JsonType = JSON) -> pa.Array:
+    texts = [None if text == b"null" else text for text in map(dump_json, values)]
+    return kind.wrap_array(pa.array(texts, kind.storage_type))
 
 
 def values_of(column: Column) -> list[Any]:
     if isinstance(column.type, pa.JsonType):
-        return [text and json.loads(text) for text in column.to_pylist()]
-    return column.to_pylist(maps_as_pydicts="lossy")
+        return [text and msgspec.json.decode(text) for text in column.to_pylist()]
+    return column.to_pylist(maps_as_pydicts="lossy" if pa.types.is_nested(column.type) else None)
 
 
 def as_json(column: Column) -> Column:
@@ -51,13 +60,13 @@ def as_json(column: Column) -> Column:
 
 def as_text(column: Column) -> Column:
     """Text as it is, and any other value as JSON writes it."""
-    if is_text(column.type) or pa.types.is_integer(column.type) or pa.types.is_null(column.type):
+    kind = column.type
+    if is_text(kind) or pa.types.is_integer(kind) or kind in (pa.null(), pa.bool_(), pa.date32()):
         return column.cast(TEXT)
-    texts = pl.Series(as_json(column))
-    quoted = texts.str.starts_with('"').fill_null(False)
-    return texts.scatter(
-        quoted.arg_true(), texts.filter(quoted).str.json_decode(pl.String)
-    ).to_arrow()
+    if is_plain(kind):
+        return as_json(column)
+    texts = as_json(column).to_pylist()
+    return pa.array([msgspec.json.decode(it) if it and it[0] == '"' else it for it in texts], TEXT)
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -83,10 +92,27 @@ def is_plain(kind: pa.DataType) -> bool:
     return is_text(kind) or pa.types.is_integer(kind) or kind in scalars
 
 
-def _spell(value: Any) -> str:
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
+def _are_alike(values: list[Any], depth: int = 0) -> bool:
+    """Whether Arrow would keep the values whole: it adds missing keys, and makes true 1.0."""
+    kinds = set(map(type, values)) - {NoneType}
+    if depth > _DEEPEST:
+        return False
+    if kinds == {list}:
+        return _are_alike(list(chain.from_iterable(filter(None, values))), depth + 1)
+    if kinds == {dict}:
+        objects = [value for value in values if value is not None]
+        keys = objects[0].keys()
+        return all(it.keys() == keys for it in objects) and all(
+            "\0" not in str(key) and _are_alike([it[key] for it in objects], depth + 1)
+            for key in keys
+        )
+    return len(kinds) < 2 or all(issubclass(it, Real) and it is not bool for it in kinds)
+
+
+def _spell(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-_dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_spell).encode
+dump_json = msgspec.json.Encoder(enc_hook=_spell).encode

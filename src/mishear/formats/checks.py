@@ -1,5 +1,6 @@
 """From a table as it was read to turns that are fit for their purpose, and rejects."""
 
+import logging
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +11,16 @@ import pyarrow.compute as pc
 from mishear.errors import MishearError
 from mishear.formats.cells import TEXT, Column
 from mishear.formats.columns import match_columns, name_fields
-from mishear.formats.fields import Causes, read_nbest, read_number, read_text, rows_where, tidy_text
+from mishear.formats.fields import (
+    COLOUR,
+    Causes,
+    off_scale,
+    read_nbest,
+    read_number,
+    read_text,
+    rows_where,
+    tidy_text,
+)
 from mishear.formats.json_rows import encode_json_lines
 from mishear.formats.rows import Fault, Rows, numbered
 from mishear.formats.settings import TURN, ReadSettings
@@ -23,6 +33,7 @@ REJECTS = pa.schema({"file": TEXT, "row": pa.int64(), "cause": TEXT, "record": T
 
 _UTTERANCES = ("reference", "hypothesis")
 _LONGEST_RECORD = 100_000
+_LOG = logging.getLogger(__name__)
 
 
 def check_turns(table: pa.Table, settings: ReadSettings) -> tuple[pa.Table, pa.Table]:
@@ -43,6 +54,8 @@ def check_rows(
             column, found = _read_field(table, name, decimal_commas)
             table = table.set_column(place, name, column)
             causes = found | causes
+    if "nbest" in table.column_names:
+        table = _with_best(table)
     causes = dict(_missing(table, len(rows.places), settings)) | causes
     if settings.purpose == "simulate":
         causes = label_faults(table) | causes
@@ -75,17 +88,48 @@ def report_faults(
     return pl.DataFrame(rejects, pl.Schema(REJECTS), orient="row").to_arrow()
 
 
+def read_text_field(table: pa.Table, name: str) -> tuple[Column, Causes]:
+    """Spans and tokens follow an utterance as it was written, so then it is not tidied."""
+    column, causes = read_text(table[name], name)
+    if name in _UTTERANCES and (find_column(table, "entities") or find_column(table, "tokens")):
+        coloured = np.flatnonzero(pc.match_substring_regex(column, COLOUR).fill_null(False))
+        cause = f"the {name} has a terminal's colour codes among its labelled words: remove them"
+        return column, dict.fromkeys(coloured.tolist(), cause) | causes
+    return tidy_text(column), causes
+
+
+def without_odd_scores(turns: pa.Table, places: np.ndarray, where: str) -> pa.Table:
+    """A score off the others' scale, such as -1 for a failure, is named and taken as no score."""
+    if "confidence" not in turns.column_names or not (odd := off_scale(turns["confidence"])):
+        return turns
+    _LOG.warning(
+        "%s %d: the confidence %g is off the scale of the others, and is taken as no score%s",
+        *(where, places[odd[0]], turns["confidence"][odd[0]].as_py()),
+        f", as are {len(odd) - 1:,} more below it" if odd[1:] else "",
+    )
+    scores = pl.Series(turns["confidence"]).scatter(odd, None).to_arrow()
+    return turns.set_column(turns.column_names.index("confidence"), "confidence", scores)
+
+
+def _with_best(turns: pa.Table) -> pa.Table:
+    """Where no column has the hypothesis, it is the first of the list, with that entry's score."""
+    if "hypothesis" in turns.column_names:
+        return turns
+    lists = pl.Series(turns["nbest"])
+    best = lists.list.first().struct.unnest()
+    texts = best["hypothesis"].set((lists.list.len() == 0).fill_null(False), "")
+    turns = turns.append_column("hypothesis", tidy_text(texts.to_arrow()))
+    if "confidence" in turns.column_names or not best["confidence"].count():
+        return turns
+    return turns.append_column("confidence", best["confidence"].to_arrow())
+
+
 def _read_field(table: pa.Table, name: str, decimal_commas: bool) -> tuple[Column, Causes]:
     if name == "nbest":
         return read_nbest(table[name])
     if TURN.field(name).type != TEXT:
         return read_number(table[name], name, decimal_commas)
-    column, causes = read_text(table[name], name)
-    # Spans and tokens follow the text as it was written.
-    if not (
-        name in _UTTERANCES and (find_column(table, "entities") or find_column(table, "tokens"))
-    ):
-        column = tidy_text(column)
+    column, causes = read_text_field(table, name)
     if name in _UTTERANCES:
         return column, dict(_too_long(column, name)) | causes
     if pc.min(pc.binary_length(column)).as_py() == 0:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from mishear.errors import MishearError
 from mishear.formats.cells import is_text_list
+from mishear.formats.fields import COLOUR
 from mishear.formats.settings import TURN, ReadSettings
 from mishear.labels.carry import LABEL_COLUMNS
 
@@ -43,12 +44,9 @@ def match_columns(names: Sequence[str], settings: ReadSettings) -> dict[str, str
     for field in TURN.names:
         if field in settings.columns or (field == "sample" and settings.purpose != "simulate"):
             continue
-        found = _named(free, field) or _usual(free, field)
-        if settings.purpose == "simulate" and field in RESULTS:
-            # With no hypothesis beside it, a `score` may score anything, so it stays.
-            if len(found) == 1 and (_plain(found[0]) != "score" or "hypothesis" in matched):
-                matched[field] = found[0]
-        elif found:
+        # A simulation replaces results, but a `prediction` or a `score` may be of anything.
+        replaced = settings.purpose == "simulate" and field in RESULTS
+        if found := _named(free, field) or ([] if replaced else _usual(free, field)):
             matched[field] = _only(field, found)
     if "tokens" in free and "reference" not in {*matched, *settings.columns}:
         matched["reference"] = "tokens"
@@ -62,17 +60,21 @@ def require_columns(names: Sequence[str], settings: ReadSettings) -> None:
         if wanted and field not in matched:
             raise MishearError(f"no column {wanted!r} for the {field}, among {listed}")
     for group in settings.needs:
-        if not matched.keys() & group:
+        if not matched.keys() & group and not ("hypothesis" in group and "nbest" in matched):
             advice = f"name it with --column {group[0]}=NAME"
             if group == ("hypothesis",):
                 advice += ", or learn from sentences alone with --channel phonetic"
             raise MishearError(f"no {' or '.join(group)} column among {listed}: {advice}")
 
 
+def field_of(name: str, settings: ReadSettings) -> str | None:
+    """The field that a column of this name could hold."""
+    chosen = {_plain(column): field for field, column in settings.columns.items() if column}
+    return chosen.get(_plain(name)) or _FIELD_OF.get(_plain(name))
+
+
 def count_known(names: Sequence[str], settings: ReadSettings) -> int:
-    """How many of the names could be a field's."""
-    known = {*_FIELD_OF, *map(_plain, filter(None, settings.columns.values()))}
-    return len(known.intersection(map(_plain, names)))
+    return len({_plain(name) for name in names if field_of(name, settings)})
 
 
 def name_fields(table: pa.Table, matched: dict[str, str], settings: ReadSettings) -> pa.Table:
@@ -102,7 +104,9 @@ def name_fields(table: pa.Table, matched: dict[str, str], settings: ReadSettings
 
 @lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(
+        rf"{COLOUR}|[\s_\-\ufeff\u200b]", "", unicodedata.normalize("NFKC", name).casefold()
+    )
 
 
 _FIELD_OF = {

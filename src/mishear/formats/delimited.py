@@ -1,11 +1,10 @@
 """CSV and TSV, as programs write them and as spreadsheets save them."""
 
+import csv
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,59 +12,76 @@ import pyarrow as pa
 
 from mishear.errors import MishearError
 from mishear.formats.cells import as_text
-from mishear.formats.columns import count_known
-from mishear.formats.lines import NOT_UTF8, Cutting, Records, read_lines, split_lines
+from mishear.formats.grid import FORMULA, LATEST_HEADER, Header, find_header, under_header
+from mishear.formats.lines import LONGEST_LINE, NOT_UTF8, Cutting, read_lines, split_lines
 from mishear.formats.rows import Rows, Source, Span
 
 SEPARATORS = ",\t;|"
 
+_OFTEN_UNQUOTED = "\t|"  # Text seldom holds these, so many programs never quote between them.
 _NO_SEPARATOR = "\x1f"  # For a file of one column, where a comma is a comma.
-_LATEST_HEADER = 50
 _LONGEST_CELL_LINES = 10_000
-_WIDEST_PATTERN = 500  # Wider rows pass the size limit of polars' regex engine.
-_OPEN_QUOTE = "a quotation mark opens a cell that it does not close"
-_INSIDE_QUOTES = '(?:[^"]|"")*'
-# What a spreadsheet would run, and whatever would read back as such a cell with its guard.
-_FORMULA = r"['\s]*[=+\-@\t\r]"
 _NUMBER = r"\A[-+][0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\z"
-_TOTALS = (
-    r'\A"?(?:Grand )?(?:Total|TOTAL)"?{mark}[" ]*{mark}[-.,"\s{mark}]*[0-9][-0-9.,"\s{mark}]*\z'
-)
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
 class Dialect(NamedTuple):
     separator: str
-    lone_returns: bool
-    names: tuple[str, ...] = ()
-    header_lines: int = 0
-
-    @property
-    def mark(self) -> str:
-        """The separator, for use in a pattern."""
-        return rf"\x{ord(self.separator):02x}"
+    header: Header = Header()
 
     @property
     def cutting(self) -> Cutting:
-        group = partial(_group_lines, self.mark)
-        return Cutting(group, rf"[^\s{self.mark}]", self.header_lines, self.lone_returns)
+        return Cutting(self.group_lines, rf"[^\s{self.separator}]", self.header.last_line)
+
+    def group_lines(self, lines: pl.Series, final: bool) -> np.ndarray:
+        """A record runs on while a quoted cell is open, provided that the cell ends properly."""
+        starts = np.ones(len(lines) + 1, bool)
+        uneven = lines.str.count_matches('"', literal=True) % 2 == 1
+        may_open = (uneven | lines.str.contains(rf'[{self.separator}]"[^"]*\z')).arg_true()
+        texts = lines.to_list() if len(may_open) else []
+        for first in filter(starts.__getitem__, may_open):
+            following = range(first, min(first + _LONGEST_CELL_LINES, len(texts)))
+            reader = self._reader(self._closed_up(texts[line]) for line in following)
+            try:
+                next(reader)
+            except csv.Error:
+                if not final and first + reader.line_num == len(texts):
+                    return np.flatnonzero(starts[: first + 1])
+                continue
+            last = first + reader.line_num - 1
+            starts[first + 1 : last + 1] = all(map(self._is_bare_row, (texts[first], texts[last])))
+        return np.flatnonzero(starts)
+
+    def cells(self, text: str) -> list[str] | None:
+        """A record's cells, without the spaces outside quotes. None if a quote is left open."""
+        for spelling in (str, self._closed_up):
+            with suppress(csv.Error):
+                cells = next(self._reader([spelling(text)]), [])
+                if len(cells) == len(self.header.names) or not self._is_bare_row(text):
+                    return [cell.strip() if _is_padded(cell, text) else cell for cell in cells]
+        cells = [cell.strip() for cell in text.split(self.separator)]
+        left_open = any(cell.startswith('"') and cell.count('"') % 2 for cell in cells)
+        return None if left_open and self.separator not in _OFTEN_UNQUOTED else cells
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+
+    def _closed_up(self, text: str) -> str:
+        """Without spaces after a closing quote, which the csv module refuses."""
+        return re.sub(rf'" +(?=[{self.separator}\r\n]|\Z)', '"', text)
+
+    def _is_bare_row(self, line: str) -> bool:
+        """Whether the line is a whole row if its quotation marks are taken as text."""
+        whole = line.count(self.separator) + 1 == len(self.header.names)
+        return whole and self.separator in _OFTEN_UNQUOTED
 
 
 def find_dialect(source: Source, head: str) -> Dialect:
-    """The header is the row with the most known column names, under any separator."""
+    """The separator is the one that gives the header most known names."""
     usual = "\t" if source.format == "tsv" else ","
     separators = [usual, *(mark for mark in SEPARATORS if mark != usual and mark in head)]
-    lone_returns = re.match(r"[^\r\n]*\r(?!\n)", head) is not None
-    found = [
-        candidate
-        for separator in separators
-        for candidate in _candidate_headers(source, Dialect(separator, lone_returns))
-    ]
-    if not found:
-        return Dialect(usual, lone_returns)
-    *_, dialect = max(found, key=lambda it: (it[0], -it[1].header_lines, len(it[1].names)))
-    if repeated := [name for name in dialect.names if dialect.names.count(name) > 1]:
-        raise MishearError(f"two columns are named {repeated[0]!r}")
-    return dialect
+    return max((_find_header(source, mark) for mark in separators), key=lambda it: it.header.rank)
 
 
 def split_delimited(source: Source) -> Iterator[Span]:
@@ -75,20 +91,18 @@ def split_delimited(source: Source) -> Iterator[Span]:
 def read_delimited(source: Source, span: Span) -> Iterator[Rows]:
     dialect: Dialect = source.layout
     for records in read_lines(source, span, dialect.cutting):
-        if not dialect.names:
-            raise MishearError(NOT_UTF8 if records.faults else f"in the header, {_OPEN_QUOTE}")
-        records = _tidy(records, dialect)
-        frame = pl.DataFrame(schema={str(place): pl.String for place in range(len(dialect.names))})
-        if len(records.texts):
-            frame = pl.read_csv(
-                records.joined(),
-                has_header=False,
-                separator=dialect.separator,
-                schema=frame.schema,
-                empty_string_is_null=False,
+        if not dialect.header.names:
+            raise MishearError(NOT_UTF8 if records.faults else "the header has an open quote")
+        texts = records.texts.str.strip_prefix("\ufeff")
+        cells = texts.str.split(dialect.separator).list.eval(pl.element().str.strip_chars())
+        quoted = texts.str.contains('"', literal=True)
+        if quoted.any():
+            parsed = pa.array(
+                map(dialect.cells, texts.filter(quoted).to_list()), pa.list_(pa.string())
             )
-        columns = [_unguard(column).to_arrow() for column in frame]
-        yield records.parsed(pa.table(columns, names=dialect.names))
+            places = np.where(quoted, len(cells) + quoted.cum_sum() - 1, np.arange(len(cells)))
+            cells = cells.append(pl.Series(parsed)).gather(places)
+        yield under_header(cells, records, dialect.header)
 
 
 def encode_header(schema: pa.Schema, separator: str) -> bytes:
@@ -106,95 +120,24 @@ def encode_delimited(table: pa.Table, separator: str) -> bytes:
     return text.encode()
 
 
-def _candidate_headers(source: Source, dialect: Dialect) -> Iterator[tuple[int, Dialect]]:
-    """Rows near the top that could be the header, each with its number of known names."""
-    head = replace(source, settings=replace(source.settings, piece_bytes=1 << 16))
-    records = next(read_lines(head, Span(), dialect.cutting), None)
+def _find_header(source: Source, separator: str) -> Dialect:
+    dialect = Dialect(separator)
+    records = next(read_lines(source.head, Span(), dialect.cutting), None)
     if records is None:
-        return
-    filled_above = line_above = 0
-    for text, place in islice(zip(records.texts, records.places, strict=True), _LATEST_HEADER):
-        cells = _cells(text, dialect) or []
-        known, filled = count_known(cells, source.settings), sum(map(bool, cells))
-        if not known and records.faults and records.faults[0].place < place and not line_above:
-            raise MishearError(NOT_UTF8)
-        last_line = int(place) + text.rstrip("\n").count("\n")
-        # One known word amid rows of the same width is an utterance, not a column's name.
-        starts_table = place > line_above + 1 or filled > filled_above
-        if filled and (not line_above or known > 1 or (known and starts_table)):
-            separator = dialect.separator if len(cells) > 1 else _NO_SEPARATOR
-            yield known, Dialect(separator, dialect.lone_returns, _names(cells), last_line)
-        filled_above, line_above = filled, last_line
+        return dialect
+    rows = [
+        (line, line + text.rstrip("\r\n").count("\n"), dialect.cells(text.lstrip("\ufeff")) or [])
+        for text, line in zip(records.texts[:LATEST_HEADER], records.places.tolist(), strict=False)
+    ]
+    header = find_header(rows, source.settings)
+    if not header.known and any(it.place < header.last_line for it in records.faults):
+        raise MishearError(NOT_UTF8)
+    is_split = any(len(cells) > 1 for _, last_line, cells in rows if last_line == header.last_line)
+    return Dialect(separator if is_split else _NO_SEPARATOR, header)
 
 
-def _names(cells: list[str]) -> tuple[str, ...]:
-    while not cells[-1]:
-        cells = cells[:-1]
-    names = _unguard(pl.Series(cells))
-    return tuple(name or f"column_{place}" for place, name in enumerate(names, 1))
-
-
-def _group_lines(mark: str, lines: pl.Series, final: bool) -> np.ndarray:
-    """A record runs on while a quoted cell is open, provided that the cell ends properly."""
-    starts = np.ones(len(lines) + 1, bool)
-    cell = rf'(?: *"{_INSIDE_QUOTES}" *| *(?:[^" {mark}][^{mark}]*)?)'
-    opening = rf'(?:{cell}{mark})* *"{_INSIDE_QUOTES}\z'
-    opens = lines.str.contains('"', literal=True)
-    if opens.any() and (opens := lines.str.contains(rf"\A{opening}")).any():
-        stays_open = lines.str.contains(rf'\A{_INSIDE_QUOTES}(?:\z|" *{mark}{opening})')
-        closes = lines.str.contains(rf'\A{_INSIDE_QUOTES}" *(?:{mark}|\s*\z)').to_numpy()
-        stops = np.append(np.flatnonzero(~stays_open.to_numpy()), len(lines))
-        for first in np.flatnonzero(opens.to_numpy()):
-            last = stops[np.searchsorted(stops, first + 1)]
-            if not starts[first] or last - first > _LONGEST_CELL_LINES:
-                continue
-            if last < len(lines):
-                starts[first + 1 : last + 1] = not closes[last]
-            elif not final:
-                return np.flatnonzero(starts[: first + 1])
-    return np.flatnonzero(starts)
-
-
-def _tidy(records: Records, dialect: Dialect) -> Records:
-    """Rewrite in standard form the records that are not, so that polars reads them all."""
-    mark, width = dialect.mark, len(dialect.names)
-    edge = rf'[^"\s\ufeff{mark}]'
-    cell = rf'(?:"{_INSIDE_QUOTES}"|(?:{edge}(?:[^"\r\n{mark}]*{edge})?)?)'
-    row_pattern = rf"\A{cell}(?:{mark}{cell}){{{width - 1}}}\r?\n\z"
-    standard = records.texts.str.contains(row_pattern if width <= _WIDEST_PATTERN else r"\A\z")
-    like_header = records.texts.str.starts_with(dialect.names[0] + dialect.separator)
-    totals = records.texts.str.contains(_TOTALS.format(mark=mark))
-    odd = (~standard | like_header | totals).arg_true()
-    mended, causes = {}, {}
-    for row, text in zip(odd, records.texts.gather(odd), strict=True):
-        cells = _cells(text, dialect)
-        if cells is None:
-            causes[row] = _OPEN_QUOTE
-        elif len(cells) < width or any(cells[width:]):
-            causes[row] = f"the header has {width} columns, but this row has {len(cells)}"
-        elif width > 1 and tuple(cells[:width]) == dialect.names:
-            causes[row] = "the header again: give joined files one by one"
-        elif totals[row]:
-            causes[row] = "a row of totals, not a turn: delete it"
-        else:
-            quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells[:width])
-            mended[row] = dialect.separator.join(quoted) + "\n"
-    return records.mend(mended, causes)
-
-
-def _cells(text: str, dialect: Dialect) -> list[str] | None:
-    """A record's cells, without the spaces outside quotes. None if a quote is left open."""
-    cells, mark = [], dialect.mark
-    pattern = rf' *"((?:[^"]|"")*+)" *\r?{mark}|([^{mark}]*){mark}'
-    for quoted, bare in re.findall(
-        pattern, text.lstrip("\ufeff").rstrip("\r\n") + dialect.separator
-    ):
-        bare = bare.strip()
-        # Tab-separated files are often written with no quoting at all.
-        if bare.startswith('"') and bare.count('"') % 2 and dialect.separator != "\t":
-            return None
-        cells.append(bare or quoted.replace('""', '"'))
-    return cells
+def _is_padded(cell: str, record: str) -> bool:
+    return cell != cell.strip() and '"' + cell.replace('"', '""') + '"' not in record
 
 
 def _is_number(column: pa.ChunkedArray) -> bool:
@@ -204,17 +147,11 @@ def _is_number(column: pa.ChunkedArray) -> bool:
 def _escape(cells: pl.Series) -> pl.Series:
     """Put an apostrophe before what a spreadsheet would run, and quote where needed."""
     special = r'[",;\t\r\n]|\A[\s\ufeff]|\s\z'
-    rows = cells.str.contains(rf"\A{_FORMULA}|{special}").arg_true()
+    rows = cells.str.contains(rf"\A{FORMULA}|{special}").arg_true()
     if not len(rows):
         return cells
     cell = pl.col("cell")
-    runs = cell.str.contains(rf"\A{_FORMULA}") & ~cell.str.contains(_NUMBER)
+    runs = cell.str.contains(rf"\A{FORMULA}") & ~cell.str.contains(_NUMBER)
     guarded = pl.when(runs).then("'" + cell).otherwise(cell)
     quoted = '"' + guarded.str.replace_all('"', '""', literal=True) + '"'
     return cells.scatter(rows, cells.gather(rows).to_frame("cell").select(quoted).to_series())
-
-
-def _unguard(cells: pl.Series) -> pl.Series:
-    return (
-        cells.str.replace(rf"\A'({_FORMULA})", "$1") if cells.str.starts_with("'").any() else cells
-    )

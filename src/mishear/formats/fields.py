@@ -10,11 +10,15 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mishear.compiled.strings import to_strings
 from mishear.formats.cells import TEXT, Column, as_text, is_list, is_text, values_of
 from mishear.formats.settings import TURN
 
 Causes = dict[int, str]
 """What is wrong, by row."""
+
+COLOUR = r"\x1b\[[0-9;]*[A-Za-z]"
+"""A code that colours a terminal's text."""
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 
@@ -26,16 +30,24 @@ def read_text(column: Column, name: str) -> tuple[Column, Causes]:
     elif pa.types.is_nested(column.type) or isinstance(column.type, pa.JsonType):
         nested = (row for row, it in enumerate(values_of(column)) if isinstance(it, list | dict))
         causes = dict.fromkeys(nested, f"the {name} is a list or an object, not text")
+    elif pa.types.is_floating(column.type):  # Spelled as Python would, for an id seeds the noise.
+        numbers = column.to_numpy(zero_copy_only=False)
+        column = pa.array(numbers.astype(str), mask=np.isnan(numbers))
     return as_text(column), causes
 
 
 def tidy_text(column: Column) -> Column:
-    """Without stray spaces, and in one Unicode form."""
-    column = pc.ascii_trim_whitespace(column)
-    if pc.all(pc.string_is_ascii(column), min_count=0).as_py():
-        return column
-    column.validate(full=True)
-    return pl.Series(column).str.strip_chars().str.normalize("NFC").to_arrow()
+    """Without stray spaces and a terminal's colour codes, and in one Unicode form."""
+    data = to_strings(column).data
+    if data.min(initial=0xFF) <= ord("\x1b"):
+        column = pc.replace_substring_regex(column, rf"{COLOUR}|\x00+$", "")
+    if data.max(initial=0) < 0x80:
+        return pc.ascii_trim_whitespace(column)
+    # Arrow's own normalising does not compose in every version.
+    if not unicodedata.is_normalized("NFC", str(data, "utf-8")):
+        texts = [text and unicodedata.normalize("NFC", text) for text in column.to_pylist()]
+        column = pa.array(texts, column.type)
+    return pc.utf8_trim_whitespace(column)
 
 
 def read_number(column: Column, name: str, decimal_commas: bool) -> tuple[Column, Causes]:
@@ -77,6 +89,16 @@ def read_nbest(column: Column) -> tuple[Column, Causes]:
             lists.append(None)
             causes[row] = 'the nbest is not a list of {"hypothesis": ..., "confidence": ...}'
     return pa.array(lists, TURN.field("nbest").type), causes
+
+
+def off_scale(scores: Column) -> list[int]:
+    """The rows whose scores cannot be on the others' scale, as -1 or 85 cannot among fractions."""
+    values = scores.to_numpy(zero_copy_only=False)
+    half = np.count_nonzero(np.nan_to_num(values)) / 2
+    fractions = np.count_nonzero((values > 0) & (values <= 1)) > half
+    positive = np.count_nonzero(values > 0) > half
+    # Rounding takes some recognisers' probabilities a little over 1.
+    return np.flatnonzero(positive & (values < 0) | fractions & (values > 1.1)).tolist()
 
 
 def rows_where(mask: Column) -> list[int]:

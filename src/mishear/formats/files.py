@@ -2,6 +2,8 @@
 
 import glob
 import os
+import shutil
+import stat
 import sys
 import uuid
 from collections.abc import Iterator
@@ -44,6 +46,14 @@ class LocalFiles:
         return [(file, os.path.getsize(file)) for file in found if os.path.isfile(file)]
 
     def rename(self, source: str, target: str) -> None:
+        """A file that replaces another is open to nobody that the other was closed to."""
+        if os.path.isfile(target):
+            shutil.copymode(target, source)
+            try:
+                if (group := os.stat(target).st_gid) != os.stat(source).st_gid:
+                    shutil.chown(source, group=group)
+            except PermissionError:
+                os.chmod(source, os.stat(source).st_mode & ~stat.S_IRWXG)
         os.replace(source, target)
 
     def delete(self, path: str) -> None:

@@ -6,20 +6,19 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
+import msgspec
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from mishear.errors import MishearError
-from mishear.formats.cells import as_json, is_plain, json_column
-from mishear.formats.json_shapes import MIXED, Shape, polars_type, row_pattern, widen
+from mishear.formats.cells import as_json, dump_json, is_plain, table_from_rows
 from mishear.formats.lines import LONGEST_LINE, Records, joined, read_lines
 from mishear.formats.rows import Rows, Source, Span
 
-_LONGEST_PATTERN = 100_000  # Longer ones can pass the size limit of polars' regex engine.
-_PUNCTUATION = re.compile(r"[\s,\[\]]*")
+_CONTENT = re.compile(r"[^\s,]")
 # Python and pandas write NaN for a missing number, though JSON has no such word.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+_LENIENT = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 def read_json_lines(source: Source, span: Span) -> Iterator[Rows]:
@@ -57,87 +56,65 @@ def as_json_array(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _parse(records: Records, unit: str) -> Rows:
-    shapes, records = _survey(records)
-    columns = {}
-    schema = {key: polars_type(shape) for key, shape in shapes.items() if shape is not MIXED}
-    if schema:
-        table = pl.read_ndjson(records.joined(), schema=schema).to_arrow()
-        columns = dict(zip(schema, table.columns, strict=True))
-    if mixed := shapes.keys() - schema.keys():
-        rows = [_DECODER.decode(text) for text in records.texts]
-        columns |= {key: json_column(row.get(key) for row in rows) for key in mixed}
-    return records.parsed(pa.table({key: columns[key] for key in shapes}), unit)
+    rows, causes = [], {}
+    for row, text in enumerate(records.texts.to_list()):
+        try:
+            rows.append(_decode(text))
+        except ValueError as error:
+            causes[row] = str(error)
+    table = table_from_rows(rows)
+    if "\0" in "".join(table.column_names):
+        raise MishearError("a key holds a NUL character")
+    return records.without(causes).parsed(table, unit)
 
 
-def _survey(records: Records) -> tuple[dict[str, Shape], Records]:
-    """Every column's shape, and the records that are sound. Only odd ones are parsed here."""
-    shapes: dict[str, Shape] = {}
-    mended, causes = {}, {}
-    unproven, step = np.arange(len(records.texts)), 8
-    while len(unproven):
-        looked, unproven = unproven[:step], unproven[step:]
-        for row, text in zip(looked.tolist(), records.texts.gather(looked), strict=True):
-            try:
-                values, mended[row] = _decode(text)
-            except ValueError as error:
-                causes[row] = str(error)
-                continue
-            for key, value in values.items():
-                shapes[key] = widen(shapes.get(key), value)
-        typed = {key: shape for key, shape in shapes.items() if shape is not MIXED}
-        if len(unproven) and typed and len(pattern := row_pattern(typed)) < _LONGEST_PATTERN:
-            fits = records.texts.gather(unproven).str.contains(pattern)
-            unproven = unproven[~fits.to_numpy()]
-        step *= 8
-    return shapes, records.mend(mended, causes)
-
-
-def _decode(text: str) -> tuple[dict[str, Any], str]:
-    """A row's values, and its text in strict JSON."""
+def _decode(text: str) -> dict[str, Any]:
     try:
-        values = _DECODER.decode(text.strip().lstrip("\ufeff"))
-        text = json.dumps(values, ensure_ascii=False, allow_nan=False).encode().decode()
+        row = msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        row = _decode_leniently(text)
+    if not isinstance(row, dict) or not row:
+        what = "a list, not a JSON object" if isinstance(row, list) else "not a JSON object"
+        raise ValueError(f'{what} with fields, such as {{"reference": "..."}}')
+    return row
+
+
+def _decode_leniently(text: str) -> Any:
+    try:
+        return msgspec.json.decode(dump_json(_LENIENT.decode(text.strip().lstrip("\ufeff"))))
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON: {_complaint(error)}") from None
     except UnicodeEncodeError:
         raise ValueError("not valid JSON: a \\u escape holds half a character") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
-    if not isinstance(values, dict) or not values:
-        raise ValueError('not a JSON object with fields, such as {"reference": "..."}')
-    if "\0" in "".join(values):
-        raise ValueError("a key holds a NUL character")
-    return values, text + "\n"
 
 
 def _values(stream: TextIO, size: int) -> Iterator[list[str]]:
-    """The objects of a document, each as one line, a block at a time."""
-    text, lines, unclosed = "", 0, 0
+    """The text of each value in a document's arrays, or outside them, a block at a time."""
+    text, lines, in_array = "", 0, False
     while True:
         ahead = stream.read(max(size, len(text)))
         text, at, found = text + ahead, 0, []
-        while True:
-            gap = _PUNCTUATION.match(text, at)
-            assert gap
-            at = gap.end()
-            unclosed += gap[0].count("[") - gap[0].count("]")
-            if at == len(text):
-                break
+        while start := _CONTENT.search(text, at):
+            at = start.start()
+            if start[0] == ("]" if in_array else "["):
+                at, in_array = at + 1, not in_array
+                continue
             try:
-                end = _DECODER.raw_decode(text, at)[1]
+                at = _LENIENT.raw_decode(text, at)[1]
             except json.JSONDecodeError as error:
                 if ahead and len(text) - at < LONGEST_LINE:
                     break  # The value may end in the next block.
                 line = lines + error.lineno
                 raise MishearError(f"line {line} is not valid JSON: {_complaint(error)}") from None
-            found.append(text[at:end].replace("\n", " ") + "\n")
-            at = end
+            found.append(text[start.start() : at])
         if found:
             yield found
         if not ahead:
             break
         text, lines = text[at:], lines + text.count("\n", 0, at)
-    if unclosed:
+    if in_array:
         raise MishearError("the JSON array is not closed: the file may be cut short")
 
 

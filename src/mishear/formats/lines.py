@@ -27,18 +27,16 @@ class Records(NamedTuple):
     places: np.ndarray
     faults: Sequence[Fault] = ()
 
-    def mend(self, mended: Mapping[int, str], causes: Mapping[int, str]) -> "Records":
-        """With some records rewritten, and those that have a cause moved among the faults."""
-        texts = self.texts.clone().scatter(list(mended), mended.values()) if mended else self.texts
-        if not causes:
-            return self._replace(texts=texts)
-        faults = [Fault(int(self.places[row]), causes[row], texts[row].strip()) for row in causes]
-        sound = np.ones(len(texts), bool)
-        sound[list(causes)] = False
-        return Records(texts.filter(sound), self.places[sound], [*self.faults, *faults])
+    def sound(self, causes: Mapping[int, str]) -> np.ndarray:
+        return ~np.isin(np.arange(len(self.texts)), list(causes))
 
-    def joined(self) -> bytes:
-        return joined(self.texts)
+    def without(self, causes: Mapping[int, str]) -> "Records":
+        """With the records that have a cause moved among the faults."""
+        if not causes:
+            return self
+        faults = [Fault(int(self.places[at]), causes[at], self.texts[at].strip()) for at in causes]
+        sound = self.sound(causes)
+        return Records(self.texts.filter(sound), self.places[sound], [*self.faults, *faults])
 
     def parsed(self, table: pa.Table, unit: str = "line") -> Rows:
         return Rows(table, self.places, self.faults, unit)
@@ -60,8 +58,6 @@ class Cutting(NamedTuple):
     content: str = r"\S"
     """A record with no match for this is blank."""
     header_lines: int = 0
-    lone_returns: bool = True
-    """Whether a carriage return by itself ends a line."""
 
 
 LINES = Cutting()
@@ -102,9 +98,8 @@ def _blocks(source: Source, span: Span, cutting: Cutting) -> Iterator[tuple[Span
 
 def _cut(data: bytes, final: bool, before: int, cutting: Cutting) -> tuple[Records, int, int]:
     """The whole records in `data`, with the bytes and the lines that they take up."""
-    if cutting.lone_returns and b"\r" in data:
-        data = re.sub(rb"\r(?=[^\n])", b"\n", data)
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
+    breaks = re.sub(rb"\r(?=[^\n])", b"\n", data) if b"\r" in data else data
+    ends = np.flatnonzero(np.frombuffer(breaks, np.uint8) == ord("\n")) + 1
     unended = [len(data)] if final and not data.endswith(b"\n") else []
     offsets = np.concatenate([[0], ends, unended]).astype(np.int64)
     data, undecodable = _mask_undecodable(data, offsets[-1])
@@ -120,7 +115,7 @@ def _cut(data: bytes, final: bool, before: int, cutting: Cutting) -> tuple[Recor
     if len(undecodable):
         garbled = np.diff(np.searchsorted(undecodable, offsets))[kept]
         causes = dict.fromkeys(np.flatnonzero(garbled).tolist(), NOT_UTF8)
-    return records.mend({}, causes), int(offsets[-1]), int(firsts[-1])
+    return records.without(causes), int(offsets[-1]), int(firsts[-1])
 
 
 def _mask_undecodable(data: bytes, size: int) -> tuple[bytes, np.ndarray]:

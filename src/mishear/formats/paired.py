@@ -17,7 +17,8 @@ _LAYOUTS = {
     "kaldi": r"\A(?<id>\S+)\s*(?<words>.*)\z",
     "sclite": r"\A(?<words>.*)\((?<id>[^\s()]+)(?:\s+-?[0-9.]+)?\)\z",
 }
-_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+# Other braces, as in n^{o}, and other slashes, as in and/or, are letters.
+_ALTERNATIVES = re.compile(r"\{(?=(?:[^{}]|\{[^{}\s]*\})*?\s/\s)((?:[^{}]|\{[^{}\s]*\})*)\}")
 _TRIED_TOGETHER = 256
 _IF_NO_IDS = " (for lines without ids, add --input-format text)"
 
@@ -134,7 +135,10 @@ def _nearest_reading(text: str, other: str) -> str:
     while _ALTERNATIVES.search(text):  # Once for each level of nesting, from the inside.
         target = other.casefold().split()
         choices = [
-            ["" if option.strip() == "@" else option for option in part.split("/")]
+            [
+                "" if option.strip() == "@" else option
+                for option in re.split(r"(?<=\s)/(?=\s)", part)
+            ]
             if odd
             else [part]
             for place, part in enumerate(_ALTERNATIVES.split(text))

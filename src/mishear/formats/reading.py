@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from mishear.errors import MishearError
 from mishear.formats import avro, delimited, dstc, json_rows, paired, parquet, plain, rasa
-from mishear.formats.checks import check_rows, report_faults
+from mishear.formats.checks import check_rows, report_faults, without_odd_scores
 from mishear.formats.columns import require_columns
 from mishear.formats.lines import split_lines
 from mishear.formats.rows import Rows, Source, Span
@@ -26,7 +26,6 @@ from mishear.formats.sources import (
     short_names,
 )
 
-_HEAD_BYTES = 1 << 16
 _DEFAULTS = ReadSettings()
 
 
@@ -102,6 +101,7 @@ def read_piece(piece: Piece) -> Iterator[tuple[pa.Table, pa.Table]]:
         with naming_errors(source):
             turns, places, faults = check_rows(rows, settings, piece.columns, decimal_commas)
         rejects = report_faults(faults, printable(source.label), rows.unit, settings)
+        turns = without_odd_scores(turns, places, f"{printable(source.label)}, {rows.unit}")
         # A bad row keeps its number, so that mending it changes no other row's id.
         skipped = np.searchsorted([fault.place for fault in faults], places)
         yield _with_ids(turns, piece.name, before + 1 + np.arange(len(places)) + skipped), rejects
@@ -124,9 +124,8 @@ def _first_columns(source: Source, span: Span) -> tuple[str, ...] | None:
     """The columns at the top of a file, once they are known to serve. None if it has no rows."""
     if source.format == "dstc":
         return ()
-    head = replace(source, settings=replace(source.settings, piece_bytes=_HEAD_BYTES))
     in_lines = source.format not in ("parquet", "avro")
-    rows = next(READERS[source.format].read(head, Span() if in_lines else span), None)
+    rows = next(READERS[source.format].read(source.head, Span() if in_lines else span), None)
     if rows is None:
         return None
     names = rows.table.column_names

@@ -5,7 +5,7 @@ import gzip
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from mishear.formats.settings import ReadSettings
 
 BATCH_ROWS = 1 << 16
 """The most rows in a batch of a format that is not measured in bytes."""
+HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Source:
     @property
     def recoded(self) -> bool:
         return codecs.lookup(self.settings.encoding).name not in ("utf-8", "utf-8-sig")
+
+    @property
+    def head(self) -> "Source":
+        """The same file, to be read in small blocks by whoever needs only its top."""
+        return replace(self, settings=replace(self.settings, piece_bytes=HEAD_BYTES))
 
     @contextmanager
     def open(self) -> Iterator[Any]:

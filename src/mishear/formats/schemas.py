@@ -4,7 +4,18 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from mishear.formats.cells import JSON, TEXT, Column, as_json, as_text, is_list, is_text
+from mishear.errors import MishearError
+from mishear.formats.cells import (
+    JSON,
+    NUMBERS,
+    TEXT,
+    Column,
+    as_json,
+    as_text,
+    is_list,
+    is_text,
+    values_of,
+)
 
 
 def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
@@ -38,6 +49,8 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
         return first
     if is_text(first) and is_text(second):
         return TEXT
+    if all(kind in (pa.int64(), pa.float64(), NUMBERS) for kind in (first, second)):
+        return NUMBERS
     try:
         schemas = [pa.schema({"": kind}) for kind in (first, second)]
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
@@ -50,8 +63,15 @@ def _convert(column: Column, kind: pa.DataType) -> Column:
         return column
     if column.null_count == len(column):
         return pa.nulls(len(column), kind)
-    if kind == JSON:
-        return JSON.wrap_array(as_json(column))
+    if isinstance(kind, pa.JsonType):
+        return kind.wrap_array(as_json(column).cast(kind.storage_type))
+    if kind == pa.float64():
+        try:
+            return pa.array(values_of(column), kind)
+        except pa.ArrowInvalid as error:
+            raise MishearError(
+                f"a column also has decimals, so write it as JSON: {error}"
+            ) from None
     return as_text(column) if kind == TEXT else column.cast(kind, safe=False)
 
 
@@ -66,11 +86,14 @@ def _portable(kind: pa.DataType) -> pa.DataType | None:
     if pa.types.is_struct(kind):
         fields = {field.name: _portable(field.type) for field in kind}
         return pa.struct(fields) if fields and None not in fields.values() else None
+    if kind == NUMBERS:
+        return pa.float64()
     if pa.types.is_timestamp(kind):
         return pa.timestamp("us", kind.tz)
     if (
         pa.types.is_time(kind)
         or pa.types.is_duration(kind)
+        or (pa.types.is_decimal(kind) and kind.precision > 38)
         or isinstance(kind, pa.BaseExtensionType)
     ):
         return None

@@ -24,7 +24,7 @@ from mishear.formats.dstc import LABEL, LOG
 from mishear.formats.files import STANDARD_STREAM, identity, is_stream
 from mishear.formats.lines import NOT_UTF8
 from mishear.formats.names import EXTENSIONS, format_named_by, without_gzip
-from mishear.formats.rows import Source
+from mishear.formats.rows import HEAD_BYTES, Source
 from mishear.formats.settings import ReadSettings
 
 _MAGIC = {b"PAR1": "parquet", b"Obj\x01": "avro"}
@@ -175,7 +175,7 @@ def _identify(source: Source) -> Source:
             named = _guess_format(head, source.settings)
         if named in ("json", "jsonl"):
             # An array, or an object that goes on past its first line.
-            named = "json" if re.match(r"\s*(\[\s*([{\]]|\Z)|\{[ \t]*[\r\n])", head) else "jsonl"
+            named = "json" if re.match(r"\s*(\[|\{[ \t]*[\r\n])", head) else "jsonl"
         source = replace(source, format=named)
         if named in ("csv", "tsv"):
             return replace(source, layout=find_dialect(source, head))
@@ -184,7 +184,7 @@ def _identify(source: Source) -> Source:
 
 def _head(source: Source) -> str:
     with source.open_utf8() as stream:
-        head = stream.read(1 << 16)
+        head = stream.read(HEAD_BYTES)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise MishearError("a workbook or a zip archive: save the sheet as CSV, or unpack it")
     if head.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in head[:16]:

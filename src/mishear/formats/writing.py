@@ -90,7 +90,7 @@ def write_batches(
             case "parquet":
                 parquet.write_parquet(encoded(lambda table: table), schema, stream)
             case "avro":
-                blocks = chain([avro.encode_header(schema)], encoded(avro.encode_blocks))
+                avro.write_avro(encoded(lambda table: table), schema, stream)
             case "jsonl":
                 blocks = encoded(json_rows.encode_json_lines)
             case "json":

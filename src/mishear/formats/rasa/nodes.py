@@ -56,9 +56,25 @@ def examples_in(block: Node) -> Iterator[tuple[int, str, Node | None]]:
                 yield line, text.strip(), None
 
 
-def get(node: Node, key: str) -> Any:
+def fields_of(node: Node) -> dict[str, Node]:
     pairs = node.value if isinstance(node, MappingNode) else []
-    return next((value for name, value in pairs if name.value == key), None)
+    return {text_of(key): value for key, value in pairs}
+
+
+def get(node: Node, key: str) -> Any:
+    return fields_of(node).get(key)
+
+
+def merge(first: Node, second: Node) -> Node:
+    """Lists are joined, and mappings key by key. Otherwise the second wins, unless it is empty."""
+    if isinstance(first, SequenceNode) and isinstance(second, SequenceNode):
+        return sequence(first.value + second.value)
+    if not (isinstance(first, MappingNode) and isinstance(second, MappingNode)):
+        return second if second.value else first
+    fields = fields_of(first)
+    for key, node in fields_of(second).items():
+        fields[key] = merge(fields[key], node) if key in fields else node
+    return mapping(fields)
 
 
 def text_of(node: Node) -> str:

@@ -31,7 +31,8 @@ def read_rasa(source: Source, span: Span) -> Iterator[Rows]:
                 faults.append(Fault(line, str(error), example))
                 continue
             row = {"reference": text, "intent": text_of(intent), "entities": entities}
-            rows.append(row | ({"example_metadata": dump(metadata)} if metadata else {}))
+            notes = {"intent_metadata": get(block, "metadata"), "example_metadata": metadata}
+            rows.append(row | {name: dump(node) for name, node in notes.items() if node})
             places.append(line)
     if rows or faults:
         yield Rows(table_from_rows(rows), np.array(places, np.int64), faults)
