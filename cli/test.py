@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     from mishear.cli.progress import announce_compiling, show_progress
 
     with _reserved_stdout(args.own_process) as out:
-        with announce_compiling():
+        with announce_compiling(), chdir("."):  # A bot may change folder; the reports must not.
             test = _prepare(args)
             with show_progress("Testing", test, _state):
                 report = test.run()
@@ -94,6 +94,7 @@ def _prepare(args: argparse.Namespace) -> "BotTest":
     from mishear import load
     from mishear.bots.run import BotSettings, BotTest
     from mishear.plugins import import_function
+    from mishear.storage.files import absolute
 
     for option, reason in _UNUSED.items():
         if getattr(args, option):
@@ -103,7 +104,8 @@ def _prepare(args: argparse.Namespace) -> "BotTest":
         args.samples, args.concurrency, args.timeout, args.fail_under, args.sweep
     )
     sim, cases = load(args.model, **simulation_settings(args)), _read_cases(args)
-    return BotTest(sim, cases, import_function(args.bot, "the bot"), settings, args.baseline)
+    baseline = args.baseline and absolute(args.baseline)
+    return BotTest(sim, cases, import_function(args.bot, "the bot"), settings, baseline)
 
 
 def _read_cases(args: argparse.Namespace) -> list[dict[str, Any]]:

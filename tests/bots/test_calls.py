@@ -5,6 +5,7 @@ import threading
 import time
 from collections import namedtuple
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -90,6 +91,11 @@ def test_a_bot_that_reuses_its_answer_cannot_change_an_earlier_one(ask):
     assert [str(it) for it in ask(bot, ["ann", "dan"])] == ["pay(to=ann)", "pay(to=dan)"]
 
 
+def test_slots_may_be_the_attributes_of_objects():
+    for slots in SimpleNamespace(to="ann", sum=None), [SimpleNamespace(entity="to", value="ann")]:
+        assert str(read_answer(SimpleNamespace(intent="pay", slots=slots), "")) == "pay(to=ann)"
+
+
 class Bare:
     def __init__(self, text):
         self.text = text
@@ -116,6 +122,7 @@ Kind = enum.Enum("Kind", "a b")
         lambda text: {"intent": text, "took": time.perf_counter_ns()},
         lambda text: {"intent": {"name": text, "confidence": time.perf_counter_ns()}},
         lambda text: namedtuple("Reply", "intent took")(text, time.perf_counter_ns()),
+        lambda text: {"action": text, "slots": {}},
         Bare,
         Scored,
     ],

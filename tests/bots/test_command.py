@@ -25,6 +25,9 @@ def echo(text):
 def steady(text):
     return "find"
 
+def wanders(text):
+    os.chdir(os.path.dirname(__file__) + "/elsewhere")
+
 def broken(text):
     raise KeyError("key")
 
@@ -35,7 +38,7 @@ def hangs(text):
     return asyncio.to_thread(time.sleep, 600)
 
 def stalls(text):
-    if text not in open("cases.txt").read().splitlines()[:2] and "phone" in text:
+    if "phone" in text:
         print("stalled", flush=True)
         time.sleep(600)
     return "find"
@@ -48,6 +51,8 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     Path("cases.txt").write_text("\n".join(SENTENCES))
     Path("some_bots.py").write_text(BOTS)
+    yield
+    sys.modules.pop("some_bots", None)
 
 
 @pytest.fixture
@@ -75,6 +80,12 @@ def test_a_bot_that_never_answers_does_not_pass(run):
     code, out, _ = run("broken", "-o", "report.html", "--junit", "junit.xml")
     assert code == 1 and "KeyError: 'key'" in out
     assert run("broken", "--fail-under", "0")[0] == 4
+
+
+def test_reports_go_where_they_were_asked_for_though_the_bot_changes_folder(run, tmp_path):
+    Path("elsewhere").mkdir()
+    run("wanders", "--junit", "junit.xml")
+    assert (tmp_path / "junit.xml").exists()
 
 
 def test_labels_come_from_rasa_or_a_chosen_column(run):

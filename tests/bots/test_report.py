@@ -88,6 +88,12 @@ def test_a_bad_case_is_named(labels):
         read_cases(["hello", {"text": "pay ann", **labels}], "en")
 
 
+def test_a_bot_with_one_answer_is_pointed_out(scripted):
+    report = scripted({"nan": ["naan"], "": ["uh"]}, lambda text: None)
+    assert "answer to every text was None" in summarise(report)
+    assert "every text" not in summarise(scripted(HEARINGS, bank))
+
+
 def test_labelled_slots_bind_only_a_bot_that_gives_slots(scripted):
     assert scripted(HEARINGS, lambda text: "pay", CASES[:1]).pass_rate.value == 1
     assert scripted(HEARINGS, lambda text: {"intent": "pay", "slots": {}}, CASES[:1]).clean_failures

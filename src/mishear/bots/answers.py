@@ -12,11 +12,13 @@ from mishear.labels.spans import as_entities, entity_type
 Slots = dict[str, list[str]]
 """Each filled slot's values. Most slots have one."""
 
+_FIELDS = frozenset(["intent", "slots", "entities"])
+
 
 @dataclass(frozen=True)
 class Answer:
     value: Any = None
-    """The intent, or the whole of an answer that names none."""
+    """The intent, or all but the slots of an answer that names none."""
     slots: Slots | None = None
     """None if the answer says nothing of slots."""
     error: str | None = None
@@ -45,19 +47,18 @@ def read_answer(returned: Any, text: str) -> Answer:
     """A copy of what the bot returned for `text`, which later calls cannot alter."""
     if isinstance(returned, Iterator):
         returned = list(returned)
-    names = ("intent", "slots", "entities")
-    if isinstance(returned, Mapping):
-        fields = {name: returned[name] for name in names if name in returned}
-    else:
-        fields = {name: getattr(returned, name) for name in names if hasattr(returned, name)}
-    if "intent" not in fields and "slots" not in fields:
+    if hasattr(returned, "intent"):
+        returned = {name: getattr(returned, name) for name in _FIELDS if hasattr(returned, name)}
+    if not isinstance(returned, Mapping) or _FIELDS.isdisjoint(returned):
         return Answer(_snapshot(returned))
-    fields = _snapshot(fields)
-    intent = fields.get("intent")
-    if isinstance(intent, dict):  # Rasa's has a confidence too, which any mishearing changes.
-        intent = intent.get("name", intent)
-    slots = fields.get("slots", fields.get("entities"))
-    return Answer(intent, read_slots(slots, text) if fields.keys() - {"intent"} else None)
+    others = {key: value for key, value in returned.items() if key not in _FIELDS}
+    intent = _snapshot(returned.get("intent", others or None))
+    if "intent" in returned and isinstance(intent, dict):
+        intent = intent.get("name", intent)  # Rasa's has a confidence, which any mishearing moves.
+    if "slots" not in returned and "entities" not in returned:
+        return Answer(intent)
+    slots = returned.get("slots", returned.get("entities"))
+    return Answer(intent, read_slots(_snapshot(_attributes(slots)), text))
 
 
 def read_slots(given: Any, text: str) -> Slots:
@@ -85,6 +86,13 @@ def _entity(entity: Mapping[str, Any], text: str) -> tuple[str, Any]:
     if entity.get("value") is None and entity.get("start") is not None:
         return name, text[entity["start"] : entity["end"]]
     return name, entity.get("value", entity.get("text"))
+
+
+def _attributes(slots: Any) -> Any:
+    """Slots and entities may be dataclasses or Pydantic models."""
+    if isinstance(slots, list):
+        return list(map(_attributes, slots))
+    return slots if isinstance(slots, Mapping) else getattr(slots, "__dict__", slots)
 
 
 def _snapshot(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import math
 import threading
 import time
 from collections import deque
@@ -30,8 +31,8 @@ class BotCalls:
     def __init__(self, bot: Bot, concurrency: int, timeout: float) -> None:
         if concurrency < 1:
             raise MishearError(f"concurrency must be at least 1, not {concurrency}")
-        if not timeout > 0:
-            raise MishearError(f"the timeout must be above 0 seconds, not {timeout:g}")
+        if not 0 < timeout < math.inf:
+            raise MishearError(f"the timeout must be a number of seconds above 0, not {timeout:g}")
         self.bot, self.concurrency, self.timeout = bot, concurrency, timeout
         self.answers: dict[str, Answer] = {}
         self.errors = self.timeouts = 0

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from mishear.errors import MishearError
 from mishear.labels.spans import as_entities, check_entities
 from mishear.labels.tags import TAG_COLUMNS, as_tags, find_tokens, tags_to_entities
 
+_TEXT = ("reference", "text")
 _CONTEXT = ("condition", "task", "system_act")
 
 
@@ -44,7 +46,8 @@ def read_cases(rows: Iterable[str | Mapping[str, Any]], language: str) -> list[C
     cases = []
     for number, given in enumerate(rows, 1):
         fields = given if isinstance(given, Mapping) else {"text": given}
-        row = {name.lower(): value for name, value in fields.items() if _is_given(value)}
+        row = {name.lower(): value for name, value in fields.items()}
+        row = {name: value for name, value in row.items() if name in _TEXT or _is_given(value)}
         name = str(row.get("id", number))
         try:
             cases.append(_case(name, row, language))
@@ -57,7 +60,9 @@ def read_cases(rows: Iterable[str | Mapping[str, Any]], language: str) -> list[C
 
 def _is_given(value: Any) -> bool:
     """Tables leave a cell empty with None, NaN or no text."""
-    return value is not None and not (isinstance(value, str | float) and str(value) in ("", "nan"))
+    if isinstance(value, float):
+        return not math.isnan(value)
+    return value is not None and not (isinstance(value, str) and not value)
 
 
 def _case(name: str, row: dict[str, Any], language: str) -> Case:

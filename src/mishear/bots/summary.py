@@ -7,7 +7,7 @@ from mishear.bots.edits import Stretch
 from mishear.bots.report import BotReport, Changes
 from mishear.reporting.estimate import Estimate
 
-_ROWS, _CASES = 8, 3
+_RATES, _ROWS, _CASES = 30, 8, 3
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -42,6 +42,8 @@ def findings(report: BotReport) -> Iterator[str]:
         )
     if count := len(report.clean_failures):
         yield f"The rate leaves out {counted(count, 'case')} that failed on clean text."
+    if len(report.intents) == 1 < len(report.cases) and report.reaches(1) and not report.slots:
+        yield f"The bot's answer to every text was {_short(report.intents[0].intent)}."
     if report.wrong_values:
         yield f"A slot got a wrong value in {counted(report.wrong_values, 'sample')}."
     if count := report.written_form_failures:
@@ -88,10 +90,12 @@ def _tables(report: BotReport) -> Iterator[str]:
     yield from _table(
         ["Intent", "Cases", "Pass rate"],
         [(it.intent, it.cases, _rate(it.pass_rate)) for it in report.intents],
+        _RATES,
     )
     yield from _table(
         ["Slot", "Pass rate", "Wrong value", "No value", "Invented"],
         [(s.slot, _rate(s.pass_rate), s.wrong_value, s.no_value, s.invented) for s in report.slots],
+        _RATES,
     )
     yield from _table(
         ["Intent", "Taken for", "Samples"],
@@ -142,15 +146,17 @@ def _marked(part: Stretch) -> str:
     return words.replace(words.strip(), f"{mark}{words.strip()}{mark}")
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+def _table(
+    header: Sequence[str], rows: Sequence[Sequence[object]], most: int = _ROWS
+) -> Iterator[str]:
     if not rows:
         return
-    cells = [header, *([_short(legible(str(cell))) for cell in row] for row in rows[:_ROWS])]
+    cells = [header, *([_short(legible(str(cell))) for cell in row] for row in rows[:most])]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     yield ""
     yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-    if len(rows) > _ROWS:
-        yield f"and {len(rows) - _ROWS:,} more"
+    if len(rows) > most:
+        yield f"and {len(rows) - most:,} more"
 
 
 def _short(text: str, most: int = 80) -> str:
