@@ -5,8 +5,6 @@ import pytest
 import mishear
 from mishear.bots.calls import BotCalls
 from mishear.bots.run import BotSettings, BotTest
-from mishear.corpus.settings import LearnSettings
-from mishear.learning.fitting import learn
 from mishear.simulation.settings import Settings
 
 
@@ -47,8 +45,7 @@ def ask():
 
 
 @pytest.fixture(scope="session")
-def model(tourist, tmp_path_factory):
-    pairs = tourist[0].select("id", "reference", "hypothesis").head(600).to_arrow()
+def model(tourist_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bots") / "model"
-    learn([pairs], LearnSettings(channel="contextual")).write(folder)
+    tourist_model.write(folder)
     return str(folder)

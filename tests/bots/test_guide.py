@@ -7,18 +7,18 @@ import mishear
 GUIDE = (Path(__file__).parents[2] / "docs/guides/testing-a-bot.md").read_text()
 
 
-def test_the_guides_weakness_is_real_and_its_fix_works(tourist_model, tmp_path, monkeypatch):
+def test_the_guides_weakness_is_real_and_its_fix_works(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     Path("demo").mkdir()
-    tourist_model.write("demo/model")
-    model = re.search(r"^mishear test (\S+)", GUIDE, re.MULTILINE)[1]
+    Path("demo/model").symlink_to(model)
+    named = re.search(r"^mishear test (\S+)", GUIDE, re.MULTILINE)[1]
     weak, cases, mended = re.findall(r"<<'END'\n(.*?)^END", GUIDE, re.DOTALL | re.MULTILINE)
     Path("cases.yml").write_text(cases)
     Path("bot.py").write_text(mended)
 
     before, after = (
-        mishear.check_bot(model, "cases.yml", _function(bot, "reply"), samples=50)
+        mishear.check_bot(named, "cases.yml", _function(bot, "reply"), samples=50)
         for bot in (weak, mended)
     )
     assert not before.clean_failures and not after.clean_failures
