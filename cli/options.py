@@ -16,9 +16,15 @@ def add_reading_options(parser: argparse.ArgumentParser, paired: bool = False) -
     group = parser.add_argument_group("reading")
     if paired:
         group.add_argument(
-            "--ref", metavar="FILE", help="what was said: Kaldi, sclite or plain lines"
+            "--ref",
+            metavar="FILE",
+            help="what was said: lines, tables, subtitles or stm, in a file, folder or glob",
         )
-        group.add_argument("--hyp", metavar="FILE", help="what was recognised, to go with --ref")
+        group.add_argument(
+            "--hyp",
+            metavar="FILE",
+            help="what was recognised: the same, ctm, or a recogniser's JSON",
+        )
     group.add_argument(
         "--column",
         action="append",

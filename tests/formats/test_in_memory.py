@@ -41,3 +41,8 @@ def test_data_in_memory_gives_the_rows_of_a_file(sim, save, container):
 def test_a_frame_may_mix_text_and_numbers(sim):
     frame = pandas_frame([{"utt_id": 1, "text": "a"}, {"utt_id": 2, "text": 42}])
     assert sim.hear_many(frame)["reference"].to_pylist() == ["a", "42"]
+
+
+def test_one_call_gives_the_same_row(sim):
+    heard = [sim.hear(row["Sentence"], id=row["utt_id"]).hypothesis for row in ROWS]
+    assert heard == sim.hear_many(ROWS)["hypothesis"].to_pylist()

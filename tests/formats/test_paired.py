@@ -46,7 +46,7 @@ def test_the_layout_can_be_named(pair):
         ("u1 a\nu1 b", "u1 a", r"ref, line 2: the id 'u1' is used again"),
         ("a (u1)\nb (u2)", "a (u1)\nb", r"hyp, line 2: no \(id\)"),
         ("a\nb\nc\n", "a\nb\n", r"ref has 3 lines and .*hyp has 2"),
-        ("a", "é".encode("cp1252"), r"hyp, line 1: not UTF-8"),
+        ("a", "é".encode("cp1252"), r"hyp: line 1 is not UTF-8"),
         ("a", "a".encode("utf-16"), r"hyp: not UTF-8"),
         ("", "", "has no rows"),
     ],
@@ -65,3 +65,20 @@ def test_other_braces_and_slashes_are_letters(pair):
     ref = "i { and/or / and } you {laugh} (u1)\n{ n^{o} / numero } {ltAlb nEm} (u2)"
     rows = pair(ref, "i and/or you (u1)\nn^{o} (u2)")
     assert [row[1] for row in rows] == ["i and/or you {laugh}", "n^{o} {ltAlb nEm}"]
+
+
+@pytest.mark.parametrize(
+    "hyp",
+    [
+        '{"id": "u2", "text": "d", "conf": 0.5}\n{"id": "u1", "text": "a b", "conf": 1}',
+        "utt_id,text,pred_text,score\nu2,c,d,0.5\nu1,a,a b,1",
+    ],
+)
+def test_tables_are_joined_by_id(pair, hyp):
+    ref = '{"id": "u1", "speaker": "s", "text": "a"}\n{"id": "u2", "speaker": "t", "text": "c"}'
+    assert pair(ref, hyp) == [("u1", "s", "a", "a b", 1), ("u2", "t", "c", "d", 0.5)]
+
+
+def test_tables_without_ids_are_joined_by_their_audio(pair):
+    rows = [f'{{"audio_filepath": "{word}.wav", "text": "{word}"}}\n' for word in "ab"]
+    assert pair("".join(rows), "".join(rows[::-1])) == [("ref:1", "a", "a"), ("ref:2", "b", "b")]

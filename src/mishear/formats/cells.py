@@ -44,7 +44,7 @@ def json_column(values: Iterable[Any], kind: pa.JsonType = JSON) -> pa.Array:
 def values_of(column: Column) -> list[Any]:
     if isinstance(column.type, pa.JsonType):
         return [text and msgspec.json.decode(text) for text in column.to_pylist()]
-    return column.to_pylist(maps_as_pydicts="lossy" if pa.types.is_nested(column.type) else None)
+    return column.to_pylist(maps_as_pydicts="lossy" if not is_plain(column.type) else None)
 
 
 def as_json(column: Column) -> Column:

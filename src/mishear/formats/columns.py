@@ -59,12 +59,18 @@ def require_columns(names: Sequence[str], settings: ReadSettings) -> None:
     for field, wanted in settings.columns.items():
         if wanted and field not in matched:
             raise MishearError(f"no column {wanted!r} for the {field}, among {listed}")
-    for group in settings.needs:
-        if not matched.keys() & group and not ("hypothesis" in group and "nbest" in matched):
-            advice = f"name it with --column {group[0]}=NAME"
-            if group == ("hypothesis",):
-                advice += ", or learn from sentences alone with --channel phonetic"
-            raise MishearError(f"no {' or '.join(group)} column among {listed}: {advice}")
+    for group in missing_fields(names, settings):
+        advice = f"name it with --column {group[0]}=NAME"
+        if group == ("hypothesis",):
+            advice += ", or learn from sentences alone with --channel phonetic"
+        raise MishearError(f"no {' or '.join(group)} column among {listed}: {advice}")
+
+
+def missing_fields(names: Sequence[str], settings: ReadSettings) -> list[tuple[str, ...]]:
+    """The needs that no column meets. A list of hypotheses has the best one too."""
+    fields = {*match_columns(names, settings)}
+    fields |= {"hypothesis"} if "nbest" in fields else set()
+    return [group for group in settings.needs if fields.isdisjoint(group)]
 
 
 def field_of(name: str, settings: ReadSettings) -> str | None:

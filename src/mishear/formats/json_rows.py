@@ -14,7 +14,7 @@ import pyarrow as pa
 from mishear.errors import MishearError
 from mishear.formats.cells import as_json, dump_json, is_plain, table_from_rows
 from mishear.formats.lines import LONGEST_LINE, Records, joined, read_lines
-from mishear.formats.rows import Rows, Source, Span
+from mishear.formats.rows import HEAD_BYTES, Rows, Source, Span
 
 _CONTENT = re.compile(r"[^\s,]")
 # Python and pandas write NaN for a missing number, though JSON has no such word.
@@ -32,6 +32,13 @@ def read_json_document(source: Source, span: Span) -> Iterator[Rows]:
         for texts in _values(stream, source.settings.piece_bytes):
             yield _parse(Records(pl.Series(texts), done + 1 + np.arange(len(texts))), "row")
             done += len(texts)
+
+
+def read_values(source: Source) -> Iterator[list[Any]]:
+    """A document's values whatever their layout, a block at a time."""
+    with source.open_text() as stream:
+        for texts in _values(stream, HEAD_BYTES):
+            yield list(map(_decode_leniently, texts))
 
 
 def encode_json_lines(table: pa.Table) -> bytes:
@@ -65,7 +72,7 @@ def _parse(records: Records, unit: str) -> Rows:
     table = table_from_rows(rows)
     if "\0" in "".join(table.column_names):
         raise MishearError("a key holds a NUL character")
-    return records.without(causes).parsed(table, unit)
+    return records.without(causes).parsed(table, unit)._replace(objects=rows)
 
 
 def _decode(text: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from mishear.compiled.strings import to_strings
 from mishear.errors import MishearError
+from mishear.formats.fields import COLOUR
 from mishear.formats.rows import Fault, Rows, Source, Span
 
 LONGEST_LINE = 64 << 20
@@ -74,6 +75,17 @@ def split_lines(source: Source, cutting: Cutting = LINES) -> Iterator[Span]:
 
 def read_lines(source: Source, span: Span, cutting: Cutting = LINES) -> Iterator[Records]:
     return (records for block, records in _blocks(source, span, cutting) if block.rows)
+
+
+def all_lines(source: Source) -> pl.DataFrame:
+    """Every line's number and `text`, blank ones too."""
+    frames = [pl.DataFrame(schema={"line": pl.Int64, "text": pl.String})]
+    for records in read_lines(source, Span(), Cutting(content="")):
+        for fault in records.faults:
+            raise MishearError(f"line {fault.place} is {fault.cause}")
+        frames.append(pl.DataFrame({"line": records.places, "text": records.texts}))
+    text = pl.col("text").str.replace_all(rf"{COLOUR}|\A\ufeff", "").str.strip_chars()
+    return pl.concat(frames).with_columns(text)
 
 
 def _blocks(source: Source, span: Span, cutting: Cutting) -> Iterator[tuple[Span, Records]]:

@@ -1,6 +1,7 @@
 """The formats' names and file extensions."""
 
-from pathlib import PurePosixPath
+import re
+from pathlib import PurePosixPath, PureWindowsPath
 
 EXTENSIONS = {
     ".jsonl": "jsonl",
@@ -15,8 +16,17 @@ EXTENSIONS = {
     ".yaml": "rasa",
 }
 OUTPUT_FORMATS = tuple(dict.fromkeys(EXTENSIONS.values()))
-PAIRED_FORMATS = ("kaldi", "sclite", "text")
-INPUT_FORMATS = tuple(dict.fromkeys(OUTPUT_FORMATS + PAIRED_FORMATS))
+LINE_FORMATS = ("kaldi", "sclite", "text")
+TIMED_EXTENSIONS = {".srt": "subtitles", ".vtt": "subtitles", ".stm": "stm", ".ctm": "ctm"}
+TIMED_FORMATS = tuple(dict.fromkeys(TIMED_EXTENSIONS.values()))
+INPUT_FORMATS = tuple(dict.fromkeys(OUTPUT_FORMATS + LINE_FORMATS + TIMED_FORMATS))
+
+_ENDINGS = r"(\.(wav|flac|mp[34]|m4a|ogg|opus|webm|sph|aac|json|jsonl|txt|srt|vtt|gz))+\Z"
+
+
+def recording_of(path: str) -> str:
+    """The same for `calls/17.wav`, its transcript `17.txt` and its result `17.wav.json`."""
+    return re.sub(_ENDINGS, "", PureWindowsPath(path).name, flags=re.IGNORECASE)
 
 
 def is_gzip_name(path: str) -> bool:
@@ -27,5 +37,5 @@ def without_gzip(path: str) -> PurePosixPath:
     return PurePosixPath(path[:-3] if is_gzip_name(path) else path)
 
 
-def format_named_by(path: str) -> str | None:
-    return EXTENSIONS.get(without_gzip(path).suffix.lower())
+def format_named_by(path: str, extensions: dict[str, str] = EXTENSIONS) -> str | None:
+    return extensions.get(without_gzip(path).suffix.lower())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from mishear.formats.chat import starts_inside_chat
 from mishear.formats.files import LOCAL, Files
 from mishear.formats.schemas import common_schema
 from mishear.formats.writing import Output, write_batches
@@ -17,12 +18,14 @@ class Part(NamedTuple):
     path: str
     rows: int
     schema: pa.Schema
+    continues: bool
+    """Whether it starts inside a chat, and so must go into the same file as the part before."""
 
 
 def write_part(table: pa.Table, path: str, files: Files = LOCAL) -> Part:
     with files.create(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
         writer.write_table(table)
-    return Part(path, len(table), table.schema)
+    return Part(path, len(table), table.schema, starts_inside_chat(table))
 
 
 def join_parts(parts: Sequence[Part], output: Output, schema: pa.Schema | None = None) -> int:

@@ -1,19 +1,19 @@
 """Plan the reading of files as pieces, and read a piece."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from mishear.errors import MishearError
-from mishear.formats import avro, delimited, dstc, json_rows, paired, parquet, plain, rasa
+from mishear.formats.chat import holds_chats, user_turns
 from mishear.formats.checks import check_rows, report_faults, without_odd_scores
 from mishear.formats.columns import require_columns
-from mishear.formats.lines import split_lines
+from mishear.formats.paired import read_paired
+from mishear.formats.readers import READERS, Reader
 from mishear.formats.rows import Rows, Source, Span
 from mishear.formats.schemas import common_schema, conform
 from mishear.formats.settings import ReadSettings
@@ -23,31 +23,12 @@ from mishear.formats.sources import (
     find_sources,
     naming_errors,
     printable,
-    short_names,
 )
 
 _DEFAULTS = ReadSettings()
 
 
-class Reader(NamedTuple):
-    read: Callable[[Source, Span], Iterator[Rows]]
-    split: Callable[[Source], Iterable[Span]] = lambda source: [Span()]
-
-
-READERS = {
-    "jsonl": Reader(json_rows.read_json_lines, split_lines),
-    "json": Reader(json_rows.read_json_document),
-    "csv": Reader(delimited.read_delimited, delimited.split_delimited),
-    "tsv": Reader(delimited.read_delimited, delimited.split_delimited),
-    "parquet": Reader(parquet.read_parquet, parquet.split_parquet),
-    "avro": Reader(avro.read_avro, avro.split_avro),
-    "text": Reader(plain.read_plain, split_lines),
-    "rasa": Reader(rasa.read_rasa),
-    "paired": Reader(paired.read_paired),
-    "kaldi": Reader(paired.read_keyed),
-    "sclite": Reader(paired.read_keyed),
-    "dstc": Reader(dstc.read_dstc),
-}
+_READERS = READERS | {"paired": Reader(read_paired)}
 
 
 @dataclass(frozen=True)
@@ -57,8 +38,6 @@ class Piece:
     index: int
     source: Source
     span: Span
-    name: str
-    """What the ids of rows without one start with."""
     columns: tuple[str, ...]
     """Those at the top of the file, so that every piece takes a field from the same one."""
     size: int
@@ -78,14 +57,14 @@ def plan(paths: Input | Iterable[Input], settings: ReadSettings = _DEFAULTS) -> 
     paths = [paths] if isinstance(paths, str | os.PathLike | Paired) else list(paths)
     sources = find_sources(paths, settings)
     pieces: list[Piece] = []
-    for source, name in zip(sources, short_names(sources), strict=True):
+    for source in sources:
         with naming_errors(source):
-            spans = list(READERS[source.format].split(source))
+            spans = list(_READERS[source.format].split(source))
             columns = _first_columns(source, spans[0]) if spans else None
         if columns is not None:
             size = source.size // len(spans)
             for span in spans:
-                pieces.append(Piece(len(pieces), source, span, name, columns, size))
+                pieces.append(Piece(len(pieces), source, span, columns, size))
     if not pieces:
         where = sources[0].label if len(sources) == 1 else "the input"
         raise MishearError(f"{where} is empty: it has no rows")
@@ -95,16 +74,15 @@ def plan(paths: Input | Iterable[Input], settings: ReadSettings = _DEFAULTS) -> 
 def read_piece(piece: Piece) -> Iterator[tuple[pa.Table, pa.Table]]:
     """Batches of turns, each with its rejects."""
     source, settings = piece.source, piece.source.settings
-    decimal_commas = source.format in ("csv", "tsv") and source.layout.separator != ","
     before = piece.span.rows_before
-    for rows in _read(piece):
+    for rows in _read(source, piece.span):
         with naming_errors(source):
-            turns, places, faults = check_rows(rows, settings, piece.columns, decimal_commas)
+            turns, places, faults = check_rows(rows, settings, piece.columns, source.decimal_commas)
         rejects = report_faults(faults, printable(source.label), rows.unit, settings)
         turns = without_odd_scores(turns, places, f"{printable(source.label)}, {rows.unit}")
         # A bad row keeps its number, so that mending it changes no other row's id.
         skipped = np.searchsorted([fault.place for fault in faults], places)
-        yield _with_ids(turns, piece.name, before + 1 + np.arange(len(places)) + skipped), rejects
+        yield _with_ids(turns, source.name, before + 1 + np.arange(len(places)) + skipped), rejects
         before += len(places) + len(faults)
 
 
@@ -115,9 +93,11 @@ def read_turns(paths: Input | Iterable[Input], settings: ReadSettings = _DEFAULT
     return pa.concat_tables(conform(table, schema) for table in tables)
 
 
-def _read(piece: Piece) -> Iterator[Rows]:
-    with naming_errors(piece.source):
-        yield from READERS[piece.source.format].read(piece.source, piece.span)
+def _read(source: Source, span: Span) -> Iterator[Rows]:
+    with naming_errors(source):
+        for rows in _READERS[source.format].read(source, span):
+            is_chat = holds_chats(rows.table.column_names, source.settings)
+            yield user_turns(rows, source) if is_chat else rows
 
 
 def _first_columns(source: Source, span: Span) -> tuple[str, ...] | None:
@@ -125,7 +105,7 @@ def _first_columns(source: Source, span: Span) -> tuple[str, ...] | None:
     if source.format == "dstc":
         return ()
     in_lines = source.format not in ("parquet", "avro")
-    rows = next(READERS[source.format].read(source.head, Span() if in_lines else span), None)
+    rows = next(_read(source.head, Span() if in_lines else span), None)
     if rows is None:
         return None
     names = rows.table.column_names

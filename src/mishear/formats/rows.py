@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from mishear.formats.settings import ReadSettings
@@ -31,6 +32,12 @@ class Source:
     gzipped: bool = False
     layout: Any = None
     """What its reader has to know to start anywhere in it."""
+    name: str = ""
+    """What the ids of rows without one start with."""
+
+    @property
+    def decimal_commas(self) -> bool:
+        return self.format in ("csv", "tsv") and self.layout.separator != ","
 
     @property
     def recoded(self) -> bool:
@@ -87,6 +94,14 @@ class Rows(NamedTuple):
     places: np.ndarray
     faults: Sequence[Fault] = ()
     unit: str = "line"
+    objects: Sequence[dict[str, Any]] = ()
+    """The same rows, where the file holds them as JSON, each with only its own keys."""
+
+
+def batches_of(frame: pl.DataFrame) -> Iterator[Rows]:
+    """From rows that have their places in the column `line`."""
+    for batch in frame.iter_slices(BATCH_ROWS):
+        yield Rows(batch.drop("line").to_arrow(), batch["line"].to_numpy())
 
 
 def numbered(table: pa.Table, rows_before: int) -> Rows:

@@ -13,6 +13,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from glob import has_magic
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import pyarrow as pa
 from polars.exceptions import PolarsError
@@ -23,21 +24,39 @@ from mishear.formats.delimited import SEPARATORS, find_dialect
 from mishear.formats.dstc import LABEL, LOG
 from mishear.formats.files import STANDARD_STREAM, identity, is_stream
 from mishear.formats.lines import NOT_UTF8
-from mishear.formats.names import EXTENSIONS, format_named_by, without_gzip
+from mishear.formats.names import (
+    EXTENSIONS,
+    LINE_FORMATS,
+    TIMED_EXTENSIONS,
+    format_named_by,
+    without_gzip,
+)
 from mishear.formats.rows import HEAD_BYTES, Source
 from mishear.formats.settings import ReadSettings
+from mishear.formats.timed import guess_timed
 
-_MAGIC = {b"PAR1": "parquet", b"Obj\x01": "avro"}
+_MAGIC = {
+    **{b"PAR1": "parquet", b"Obj\x01": "avro"},
+    **dict.fromkeys([b"PK\x03\x04", b"\xd0\xcf\x11\xe0"], "workbook"),
+}
 _DIALOGUES_PER_SOURCE = 100
-_SELF_NAMING = ("paired", "kaldi", "sclite", "dstc")  # Their readers may span several files.
+_ENDINGS = EXTENSIONS | TIMED_EXTENSIONS
 
 
 @dataclass(frozen=True)
 class Paired:
-    """A file of references and a file of their hypotheses."""
+    """References and their hypotheses, each in a file, a folder or the matches of a glob."""
 
     ref: str | os.PathLike
     hyp: str | os.PathLike
+
+
+class Sides(NamedTuple):
+    """The files of a `Paired`, and what messages call each side."""
+
+    said: list[Source]
+    heard: list[Source]
+    labels: tuple[str, str]
 
 
 Input = str | os.PathLike | Paired
@@ -48,15 +67,18 @@ def find_sources(paths: Iterable[Input], settings: ReadSettings) -> list[Source]
     sources: dict[object, Source] = {}
     for path in paths:
         if isinstance(path, Paired):
-            said, heard = (_one_file(os.fspath(side), settings) for side in (path.ref, path.hyp))
-            sources[path] = replace(said, format="paired", layout=heard)
+            labels = os.fspath(path.ref), os.fspath(path.hyp)
+            said, heard = (_side(label, settings) for label in labels)
+            layout = Sides(said, heard, labels)
+            sources[path] = replace(said[0], format="paired", settings=settings, layout=layout)
         else:
             for source in _expand(os.fspath(path), settings):
                 sources.setdefault(identity(source.path), source)
-    return list(sources.values())
+    found = list(sources.values())
+    return [replace(it, name=name) for it, name in zip(found, _short_names(found), strict=True)]
 
 
-def short_names(sources: list[Source]) -> list[str]:
+def _short_names(sources: list[Source]) -> list[str]:
     """Each file's stem, with as much more of its path as tells it from the others."""
     spellings = []
     for source in sources:
@@ -81,8 +103,10 @@ def naming_errors(source: Source) -> Iterator[None]:
     """Say in one line which file could not be read, and why."""
     try:
         yield
+    except ConnectionError:  # The store failed, not the file, and a scheduler may try again.
+        raise
     except MishearError as error:
-        if source.format in _SELF_NAMING:
+        if source.format in ("paired", "dstc") or str(error).startswith(source.label):
             raise
         raise MishearError(f"{source.label}: {error}") from error
     except UnicodeError as error:
@@ -93,7 +117,9 @@ def naming_errors(source: Source) -> Iterator[None]:
         raise MishearError(f"{source.label}: cannot be read: {cause}") from error
 
 
-def _expand(path: str, settings: ReadSettings) -> Iterator[Source]:
+def _expand(
+    path: str, settings: ReadSettings, endings: dict[str, str] = EXTENSIONS
+) -> Iterator[Source]:
     if is_stream(path):
         yield _identify(_spool(path, settings))
         return
@@ -107,16 +133,16 @@ def _expand(path: str, settings: ReadSettings) -> Iterator[Source]:
             size = sum(sizes[folder + LOG] for folder in group)
             yield Source(group[0] + LOG, size, settings, path, "dstc", layout=group)
         return
-    wanted = [file for file in sizes if _is_wanted(file, path, settings)]
+    wanted = [file for file in sizes if _is_wanted(file, path, settings, endings)]
     if not wanted and (sizes or os.path.isdir(path)):
-        raise MishearError(f"{path}: holds no file that ends in {', '.join(EXTENSIONS)}")
+        raise MishearError(f"{path}: holds no file that ends in {', '.join(endings)}")
     if not wanted:
         raise MishearError(f"{path}: no such file or folder")
     for file in wanted:
         yield _identify(_unwrapped(Source(file, sizes[file], settings, file)))
 
 
-def _is_wanted(file: str, path: str, settings: ReadSettings) -> bool:
+def _is_wanted(file: str, path: str, settings: ReadSettings, endings: dict[str, str]) -> bool:
     """Folders and globs leave out bookkeeping, such as _SUCCESS. Folders also leave out audio."""
     given, found = PurePosixPath(path).parts, PurePosixPath(file).parts
     if given == found or identity(file) == identity(path):
@@ -125,7 +151,7 @@ def _is_wanted(file: str, path: str, settings: ReadSettings) -> bool:
     if any(part.startswith((".", "_")) for part in found[named:] if part not in given):
         return False
     matched = named < len(given) == len(found) and given[-1] != "**"
-    return matched or bool(settings.format or format_named_by(file))
+    return matched or bool(settings.format or format_named_by(file, endings))
 
 
 def _natural_order(path: str) -> list[str]:
@@ -133,16 +159,15 @@ def _natural_order(path: str) -> list[str]:
     return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path), path]
 
 
-def _one_file(path: str, settings: ReadSettings) -> Source:
-    if is_stream(path):
-        source = _spool(path, settings)
-    elif len(found := settings.files.find(path)) == 1:
-        source = _unwrapped(Source(*found[0], settings, path))
-    else:
-        raise MishearError(f"{path}: {'not one file' if found else 'no such file'}")
-    with naming_errors(source):
-        _head(source)
-    return source
+def _side(path: str, settings: ReadSettings) -> list[Source]:
+    """A named style of lines is that of the files that hold lines. So is a TSV with no header."""
+    unstyled = replace(settings, format=None) if settings.format in LINE_FORMATS else settings
+    return [
+        replace(it, format="text")
+        if it.format in ("csv", "tsv") and not it.layout.header.known
+        else it
+        for it in _expand(path, unstyled, _ENDINGS)
+    ]
 
 
 def _spool(path: str, settings: ReadSettings) -> Source:
@@ -167,7 +192,7 @@ def _identify(source: Source) -> Source:
     with naming_errors(source):
         with source.open() as stream:
             binary = _MAGIC.get(stream.read(4))
-        named = source.settings.format or format_named_by(source.label)
+        named = source.settings.format or format_named_by(source.label, _ENDINGS)
         if binary or named in _MAGIC.values():
             return replace(source, format=binary or named or "")
         head = _head(source)
@@ -185,8 +210,6 @@ def _identify(source: Source) -> Source:
 def _head(source: Source) -> str:
     with source.open_utf8() as stream:
         head = stream.read(HEAD_BYTES)
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise MishearError("a workbook or a zip archive: save the sheet as CSV, or unpack it")
     if head.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in head[:16]:
         raise UnicodeError
     return head.decode("utf-8-sig", errors="replace")
@@ -197,6 +220,8 @@ def _guess_format(head: str, settings: ReadSettings) -> str:
         return "jsonl"
     if re.search(r"^nlu:\s*$", head, re.MULTILINE):
         return "rasa"
+    if timed := guess_timed(head):
+        return timed
     first = next(iter(head.strip().splitlines()), "").replace('"', "")
     for separator in filter(first.__contains__, SEPARATORS):
         if count_known(first.split(separator), settings) > (separator != "\t"):

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from mishear.errors import MishearError
 from mishear.formats import avro, delimited, json_rows, parquet, plain, rasa
+from mishear.formats.chat import CHAT, encode_chats
 from mishear.formats.files import LOCAL, Files, create_whole, identity, is_stream
 from mishear.formats.names import EXTENSIONS, OUTPUT_FORMATS, format_named_by, is_gzip_name
 from mishear.formats.reading import Piece
@@ -62,7 +63,8 @@ def plan_output(
     if format in _BINARY and is_gzip_name(path):
         raise MishearError(f"{path}: {format} is compressed already, so leave out .gz")
     sources = {piece.path: piece.source for piece in pieces}
-    partners = [source.layout.path for source in sources.values() if source.format == "paired"]
+    pairs = [source.layout for source in sources.values() if source.format == "paired"]
+    partners = [file.path for sides in pairs for file in sides.said + sides.heard]
     if identity(path) in map(identity, [*sources, *partners]):
         raise MishearError(f"{path} is also an input: write to another file")
     return Output(path, format, files, tuple(it for it in sources.values() if it.format == "rasa"))
@@ -78,23 +80,26 @@ def write_batches(
     batches: Iterable[Callable[[], pa.Table]], schema: pa.Schema, output: Output
 ) -> None:
     """Each batch is fetched and encoded on a thread, and only a few are in memory at once."""
+    as_chats = CHAT in schema.names and output.format in ("json", "jsonl")
+    as_chats = as_chats and {"sample", "hypothesis"} <= {*schema.names}
+    schema = schema if as_chats else pa.schema(it for it in schema if it.name != CHAT)
     schema = portable_schema(schema) if output.format in _BINARY else schema
     schema = avro.writable_schema(schema) if output.format == "avro" else schema
 
     def encoded(encode: Callable[[pa.Table], Result]) -> Iterator[Result]:
         return _map_in_order(lambda fetch: encode(conform(fetch(), schema)), batches)
 
+    tables = encoded(lambda table: table)
     with create_whole(output.path, output.files) as stream:
         blocks: Iterable[bytes] = ()
         match output.format:
             case "parquet":
-                parquet.write_parquet(encoded(lambda table: table), schema, stream)
+                parquet.write_parquet(tables, schema, stream)
             case "avro":
-                avro.write_avro(encoded(lambda table: table), schema, stream)
-            case "jsonl":
-                blocks = encoded(json_rows.encode_json_lines)
-            case "json":
-                blocks = json_rows.as_json_array(encoded(json_rows.encode_json_lines))
+                avro.write_avro(tables, schema, stream)
+            case "jsonl" | "json":
+                blocks = encode_chats(tables) if as_chats else encoded(json_rows.encode_json_lines)
+                blocks = json_rows.as_json_array(blocks) if output.format == "json" else blocks
             case "csv" | "tsv":
                 separator = "," if output.format == "csv" else "\t"
                 rows = encoded(partial(delimited.encode_delimited, separator=separator))
@@ -102,7 +107,7 @@ def write_batches(
             case "text":
                 blocks = encoded(plain.encode_plain)
             case "rasa":
-                blocks = [rasa.encode_rasa(encoded(lambda table: table), output.rasa_sources)]
+                blocks = [rasa.encode_rasa(tables, output.rasa_sources)]
         if is_gzip_name(output.path):  # Members of a gzip file can be compressed apart.
             compress = partial(gzip.compress, compresslevel=3, mtime=0)
             blocks = _map_in_order(compress, chain(blocks, [b""]))

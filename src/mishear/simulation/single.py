@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -59,8 +60,9 @@ class SingleCalls:
 
     def hear(self, act: str | None, text: str, odds: float, grammar: Grammar) -> Heard:
         try:
+            text = normalize("NFC", text).strip()
             encoded = text.encode()
-        except (AttributeError, UnicodeEncodeError):
+        except (TypeError, UnicodeEncodeError):
             raise MishearError(f"what was said must be Unicode text, not {text!r:.40}") from None
         size = len(encoded)
         if size > self._room:

@@ -70,7 +70,7 @@ class Draft:
         shards: list[list[Part]] = [[]]
         rows = 0
         for part in ordered:
-            if rows >= ROWS_IN_SHARD and part.rows:
+            if rows >= ROWS_IN_SHARD and part.rows and not part.continues:
                 shards.append([])
                 rows = 0
             shards[-1].append(part)
