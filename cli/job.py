@@ -69,10 +69,14 @@ def _write_summary(args: argparse.Namespace, started: float, error: BaseExceptio
 
 @contextmanager
 def _terminating_gently() -> Iterator[None]:
-    """Treat a scheduler's SIGTERM as Ctrl-C, so that unfinished output is cleared away."""
+    """Let Ctrl-C through, and treat SIGTERM as it, so that unfinished output is cleared away."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
+    import polars  # noqa: F401
+
+    # That import installs a handler under which a thread that waits on a lock sleeps on.
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, cast
 
 import apache_beam as beam
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from apache_beam.metrics import Metrics
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.utils.windowed_value import WindowedValue
 
-from mishear.corpus.sample import column_hashes
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, check_turns, table_from_rows
-from mishear.formats.cells import values_of
+from mishear.formats.cells import TEXT, is_plain, values_of
 from mishear.simulation.columns import RESULTS
+from mishear.simulation.numbering import Numbering
 from mishear.transforms.batches import Batch
 from mishear.transforms.row_schemas import RowShape
 
@@ -35,6 +37,7 @@ class _Origins:
     """Those left after checking, which may have given `text` the name `reference`."""
 
 
+@dataclass
 class ToBatches(beam.PTransform):
     """Rows to batches, and to dead letters: the `element` and `msg` of each bad row.
 
@@ -42,9 +45,7 @@ class ToBatches(beam.PTransform):
     its bundle, so a stream is not held up.
     """
 
-    def __init__(self, settings: ReadSettings | None) -> None:
-        super().__init__()
-        self.settings = settings
+    settings: ReadSettings | None
 
     def expand(self, rows: beam.PCollection) -> Any:
         made = rows | "Collect" >> beam.ParDo(_Collect(self.settings)).with_outputs(
@@ -57,12 +58,11 @@ class ToBatches(beam.PTransform):
         return made.batches, made.bad
 
 
+@dataclass
 class ToRows(beam.PTransform):
     """The turns of `ToBatches`, with what stages made of them, as dicts or rows of a `shape`."""
 
-    def __init__(self, shape: RowShape | None = None) -> None:
-        super().__init__()
-        self.shape = shape
+    shape: RowShape | None = None
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
         rows = batches | "Scatter" >> beam.FlatMap(_scatter, self.shape)
@@ -73,27 +73,26 @@ class ToRows(beam.PTransform):
 class _Collect(beam.DoFn):
     def __init__(self, settings: ReadSettings | None) -> None:
         self.settings = settings
-        self.history = 0
+        self.ids = Numbering()  # Each worker has a copy, and so ids of its own.
 
     def start_bundle(self) -> None:
         self.rows: list[WindowedValue] = []
 
-    def process(
-        self,
-        row: Any,
-        timestamp: Any = beam.DoFn.TimestampParam,
-        window: Any = beam.DoFn.WindowParam,
-        pane: Any = beam.DoFn.PaneInfoParam,
-    ) -> Iterator[Any]:
-        self.rows.append(WindowedValue(row, timestamp, (window,), pane))
-        if len(self.rows) >= ROWS_IN_BATCH:
-            yield from self.finish_bundle()
+    def process(self, _: Any, row: Any = beam.DoFn.WindowedValueParam) -> Any:
+        self.rows.append(row)
+        return self.finish_bundle() if len(self.rows) >= ROWS_IN_BATCH else None
 
     def finish_bundle(self) -> Iterator[Any]:
         rows, self.rows = self.rows, []
         if not rows:
             return
-        table = table_from_rows([_fields(row.value) | {PLACE: n} for n, row in enumerate(rows)])
+        fields = table_from_rows(_fields_of(rows))
+        table = pa.table(
+            {
+                **dict(zip(fields.column_names, fields.columns, strict=True)),
+                PLACE: np.arange(len(rows)),
+            }
+        )
         turns, faults = self._check(table)
         Metrics.counter("mishear", "rows_read").inc(len(rows))
         Metrics.counter("mishear", "rows_rejected").inc(len(faults))
@@ -103,8 +102,9 @@ class _Collect(beam.DoFn):
                 raise MishearError(f"{cause}, in the row {row.value!r:.200}")
             yield beam.TaggedOutput("bad", row.with_value(beam.Row(element=row.value, msg=cause)))
         if len(turns):
-            earliest = min(rows, key=lambda row: row.timestamp_micros)
-            yield earliest.with_value(Batch(0, turns, _Origins(rows, table, turns.column_names)))
+            first = min(rows, key=attrgetter("timestamp_micros"))
+            batch = Batch(0, turns, _Origins(rows, table, turns.column_names))
+            yield WindowedValue(batch, first.timestamp, first.windows[:1], first.pane_info)
 
     def _check(self, table: pa.Table) -> tuple[pa.Table, dict[int, str]]:
         if self.settings is None:
@@ -115,19 +115,20 @@ class _Collect(beam.DoFn):
         return self._with_ids(turns) if self.settings.purpose == "simulate" else turns, faults
 
     def _with_ids(self, turns: pa.Table) -> pa.Table:
-        """A missing id is made from all that this worker has seen, so no two rows share one."""
-        given = turns["id"].to_pylist() if "id" in turns.column_names else [None] * len(turns)
-        if None not in given:
+        given = turns["id"] if "id" in turns.column_names else pa.nulls(len(turns), TEXT)
+        if not given.null_count:
             return turns
-        texts = column_hashes(turns, "reference") ^ column_hashes(turns, "act")
-        self.history = hash((self.history, *texts.tolist())) % 2**48
-        ids = [id or f"{self.history:x}:{place}" for place, id in enumerate(given)]
+        made = pa.array(self.ids.take(len(turns)) + np.arange(len(turns))).cast(TEXT)
         others = turns.select([name for name in turns.column_names if name != "id"])
-        return others.add_column(0, "id", pa.array(ids, pa.large_string()))
+        return others.add_column(0, "id", pc.coalesce(given, made))
+
+
+def _fields_of(rows: list[WindowedValue]) -> list[dict[str, Any]]:
+    return [value if type(value := row.value) is dict else _fields(value) for row in rows]
 
 
 def _fields(row: Any) -> dict[str, Any]:
-    if isinstance(row, (dict, Mapping)):  # The first is far quicker to test.
+    if isinstance(row, Mapping):
         return dict(row)
     if isinstance(row, str):
         return {"reference": row}
@@ -142,23 +143,26 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _scatter(batch: Batch, shape: Any) -> Iterator[Any]:
+def _scatter(batch: Batch, shape: Any) -> list[Any]:
     """Values that no stage changed are the row's own objects, not copies made through Arrow."""
     turns, places = batch.turns, batch.turns[PLACE]
+    origins = [batch.origins.rows[place] for place in _values(places)]
+    rows = list(map(dict.copy, _fields_of(origins)))
     before = batch.origins.table.take(places)
-    dropped = {*batch.origins.columns, *RESULTS} - set(turns.column_names)
-    changed = {
-        name: values_of(turns[name])
-        for name in turns.column_names
-        if name not in before.column_names
-        or (name not in _CONTEXT and not turns[name].equals(before[name]))
-    }
-    ids = turns["id"].to_pylist() if "id" in turns.column_names else None
-    for number, place in enumerate(places.to_pylist()):
-        origin = batch.origins.rows[place]
-        row = {name: value for name, value in _fields(origin.value).items() if name not in dropped}
-        row.update((name, values[number]) for name, values in changed.items())
-        if ids and row.get("id") is None:
-            row["id"] = ids[number]
-        yield origin.with_value(shape.build(row) if shape else row)
+    for name in {*batch.origins.columns, *RESULTS} & {*before.column_names} - {*turns.column_names}:
+        for row in rows:
+            row.pop(name, None)
+    for name in turns.column_names:
+        known = name in before.column_names
+        if not known or (name not in _CONTEXT and not turns[name].equals(before[name])):
+            for row, value in zip(rows, _values(turns[name]), strict=True):
+                row[name] = value
+        elif name == "id" and before[name].null_count:
+            for row, value in zip(rows, _values(turns[name]), strict=True):
+                row[name] = value if row.get(name) is None else row[name]
     Metrics.counter("mishear", "rows_written").inc(len(turns))
+    return list(map(WindowedValue.with_value, origins, map(shape.build, rows) if shape else rows))
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    return column.to_pylist() if is_plain(column.type) else values_of(column)

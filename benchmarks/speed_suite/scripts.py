@@ -21,7 +21,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from nlpaug.augmenter.word import RandomWordAug
 
 from mishear.pipelines.composites import Learn, Simulate
-from mishear.transforms import fragments, stages
+from mishear.transforms import stages
 
 _FIELDS = {"id": "long", "reference": "string", "hypothesis": "string"}
 _AVRO = {
@@ -44,7 +44,7 @@ def steps(name: str, model: str) -> list[beam.PTransform]:
     if name == "Learn":
         return [Learn(model, channel="contextual")]
     simulation = stages.Simulation(model, channel=None if name == "stages" else "fragment")
-    hearing = [fragments.DrawFragments, fragments.ConfuseFragments, fragments.ResampleCandidates]
+    hearing = [stages.DrawFragments, stages.ConfuseFragments, stages.ResampleCandidates]
     chain = [stages.MishearWords] if name == "stages" else hearing
     return [stage(simulation) for stage in (*chain, stages.DecodeActs, stages.ScoreConfidence)]
 
