@@ -45,14 +45,16 @@ def run(args: argparse.Namespace) -> None:
     from mishear.cli.highlight import console
     from mishear.cli.progress import announce_compiling
     from mishear.phonetics.menus import analyse_menus
+    from mishear.storage.files import local_copies
 
     is_ontology = args.file.lower().endswith(".json")
-    with announce_compiling():
-        menus = _read_slots(args.file) if is_ontology else _read_lines(args.file, args.encoding)
-        analyses = analyse_menus(menus, args.model, args.language, args.lexicon, args.pairs)
+    with announce_compiling(), local_copies(args.file, args.model, args.lexicon) as paths:
+        file, model, lexicon = paths
+        menus = _read_slots(file) if is_ontology else _read_lines(file, args.encoding)
+        analyses = analyse_menus(menus, model, args.language, lexicon, args.pairs)
     if args.json:
         described = {name: _describe(analysis) for name, analysis in analyses.items()}
-        print(json.dumps(described if is_ontology else described[args.file], indent=2))
+        print(json.dumps(described if is_ontology else described[file], indent=2))
     else:
         _show(console(), analyses)
 

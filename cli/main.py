@@ -5,9 +5,10 @@ import atexit
 import gc
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from keyword import iskeyword
 from typing import NoReturn
@@ -16,6 +17,7 @@ from mishear.cli.beam_flags import split_beam_flags
 from mishear.cli.exits import BAD_USAGE, exit_code
 from mishear.cli.job import job
 from mishear.errors import MishearError
+from mishear.storage.scratch import COMMITTING
 
 COMMANDS = {
     "demo": "learn from the built-in corpus, and show what the model does",
@@ -42,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except (Exception, KeyboardInterrupt) as error:
         _explain(error)
+        if argv is None and threading.active_count() > 1:
+            _exit_at_once(exit_code(error))
         return exit_code(error)
     return code or 0
 
@@ -52,9 +56,10 @@ def parse(argv: list[str]) -> argparse.Namespace:
     name, *rest = argv
     command = import_module(f"mishear.cli.{name}{'_' * iskeyword(name)}")
     parser = _Parser(f"mishear {name}", description=f"{COMMANDS[name].capitalize()}.")
-    parser.set_defaults(command=name, run=command.run)
+    parser.set_defaults(command=name, run=command.run, summary=None, verbose=False)
     command.add_arguments(parser)
-    if parser.get_default("beam_flags") is None:
+    reaches_s3 = any(argument.startswith("--s3_") for argument in rest)
+    if parser.get_default("beam_flags") is None and not reaches_s3:
         return parser.parse_intermixed_args(rest)
     ours, beam_flags = split_beam_flags(parser, rest)
     return parser.parse_intermixed_args(ours, argparse.Namespace(beam_flags=beam_flags))
@@ -92,6 +97,14 @@ def _collect_garbage_seldom() -> None:
     """Searching the libraries' many objects for cycles would take a third of a short run."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+
+
+def _exit_at_once(code: int) -> NoReturn:
+    """Worker threads may still be in compiled code, where they would delay or crash the exit."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    with COMMITTING:
+        os._exit(code)
 
 
 def _explain(error: BaseException) -> None:

@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
-if TYPE_CHECKING:
-    from mishear.transforms.watch import Watch
+from mishear.progress import Progress
 
 SECONDS_BEFORE_BAR = 1.5
 SECONDS_BETWEEN_LINES = 15.0
@@ -24,12 +23,12 @@ Describe = Callable[[Any], str]
 
 
 @contextmanager
-def show_progress(title: str, watch: Work, describe: Describe | None = None) -> Iterator[None]:
+def show_progress(title: str, work: Work, describe: Describe | None = None) -> Iterator[None]:
     """A bar on a terminal; in a log, a line now and then. By default they count rows."""
     done = threading.Event()
     show = _show_bar if sys.stderr.isatty() else _show_lines
     thread = threading.Thread(
-        target=show, args=(title, watch, describe or _state, done), daemon=True
+        target=show, args=(title, work, describe or _state, done), daemon=True
     )
     thread.start()
     try:
@@ -52,7 +51,7 @@ def _say_compiling() -> None:
     print("Compiling (first run only)...", file=sys.stderr)
 
 
-def _show_bar(title: str, watch: Work, describe: Describe, done: threading.Event) -> None:
+def _show_bar(title: str, work: Work, describe: Describe, done: threading.Event) -> None:
     if done.wait(SECONDS_BEFORE_BAR):
         return
     from rich import console, progress
@@ -70,18 +69,18 @@ def _show_bar(title: str, watch: Work, describe: Describe, done: threading.Event
         task = bar.add_task("", total=None)
         while not done.wait(0.2):
             # Before the first batch and after the last there is nothing to count: the bar pulses.
-            bar.tasks[0].total = watch.jobs if 0 < watch.jobs_done < watch.jobs else None
-            bar.update(task, completed=watch.jobs_done, description=describe(watch), refresh=True)
+            bar.tasks[0].total = work.jobs if 0 < work.jobs_done < work.jobs else None
+            bar.update(task, completed=work.jobs_done, description=describe(work), refresh=True)
 
 
-def _show_lines(title: str, watch: Work, describe: Describe, done: threading.Event) -> None:
+def _show_lines(title: str, work: Work, describe: Describe, done: threading.Event) -> None:
     started = time.monotonic()
     while not done.wait(SECONDS_BETWEEN_LINES):
-        print(f"{title}: {describe(watch)}, {time.monotonic() - started:.0f} s", file=sys.stderr)
+        print(f"{title}: {describe(work)}, {time.monotonic() - started:.0f} s", file=sys.stderr)
 
 
-def _state(watch: "Watch") -> str:
-    if not watch.jobs_done:
+def _state(work: Progress) -> str:
+    if not work.jobs_done:
         return "running"
-    share = f"{watch.jobs_done / watch.jobs:.0%}" if watch.jobs_done < watch.jobs else "finishing"
-    return f"{watch.rows:,} rows, {share}"
+    share = f"{work.jobs_done / work.jobs:.0%}" if work.jobs_done < work.jobs else "finishing"
+    return f"{work.rows:,} rows, {share}"

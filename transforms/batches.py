@@ -96,12 +96,15 @@ class MakeBatches(beam.PTransform):
 
 @dataclass
 class MapBatches(beam.PTransform):
-    """Apply `change(table) -> table` to each batch."""
+    """Apply `change(table, *sides) -> table` to each batch. `sides` are Beam's side inputs."""
 
-    change: Callable[[pa.Table], pa.Table]
+    change: Callable[..., pa.Table]
+    sides: Sequence[Any] = ()
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return batches | "Map" >> beam.Map(_change, self.change).with_output_types(Batch)
+        return batches | "Map" >> beam.Map(_change, self.change, *self.sides).with_output_types(
+            Batch
+        )
 
 
 @dataclass
@@ -142,8 +145,8 @@ def _expect(batch: Batch, progress: Progress) -> Batch:
     return batch
 
 
-def _change(batch: Batch, change: Any) -> Batch:
-    return replace(batch, turns=change(batch.turns))
+def _change(batch: Batch, change: Any, *sides: Any) -> Batch:
+    return replace(batch, turns=change(batch.turns, *sides))
 
 
 def _split(batch: Batch, rows: int) -> Iterator[Batch]:

@@ -10,7 +10,6 @@ from apache_beam.utils import shared
 
 from mishear import Simulator, load
 from mishear.storage.files import absolute
-from mishear.storage.models import read_model
 
 T = TypeVar("T")
 
@@ -33,16 +32,13 @@ class Shared(Generic[T]):
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_made": None}
 
-    def get(self) -> T:
+    def get(self, *late: Any) -> T:
+        """`late` are further arguments, known only once the pipeline runs."""
         if self._made is None:
-            self._made = self._handle.acquire(lambda: _Made(self._make()))
+            self._made = self._handle.acquire(lambda: _Made(self._make(*late)))
         return self._made.value
 
 
 def shared_simulator(model: str | os.PathLike[str], **settings: Any) -> Shared[Simulator]:
     """`mishear.load(model, **settings)`, once in each worker process."""
-    return Shared(_load, absolute(model), **settings)
-
-
-def _load(folder: str, **settings: Any) -> Simulator:
-    return load(read_model(folder), **settings)
+    return Shared(load, absolute(model), **settings)

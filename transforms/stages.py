@@ -8,14 +8,16 @@ from typing import Any, ClassVar
 import apache_beam as beam
 import pyarrow as pa
 
-from mishear import Simulator
+from mishear import Simulator, load
 from mishear.formats import ReadSettings
 from mishear.simulation import fragment_stages, stages
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import repeat_turns
+from mishear.simulation.edits import run_after_edits
+from mishear.simulation.settings import Settings
 from mishear.transforms.batches import Batch, MapBatches, SplitBatches
 from mishear.transforms.rows import ToBatches, ToRows
-from mishear.transforms.shared import shared_simulator
+from mishear.transforms.shared import Shared, shared_simulator
 
 HYPOTHESES_IN_BATCH = 100_000
 _MAY_BEGIN = (*stages.BEFORE_CHANNEL, stages.mishear_words, fragment_stages.draw_fragments)
@@ -24,34 +26,48 @@ _MAY_BEGIN = (*stages.BEFORE_CHANNEL, stages.mishear_words, fragment_stages.draw
 class Simulation:
     """A model and settings, shared by stages so that each process loads the model once.
 
-    `source` and `samples` are `hear_many`'s; the other settings are `mishear.load`'s.
+    `model` is a folder, or what `Learn` gives, which the stages then wait for. `source` and
+    `samples` are `hear_many`'s; the other settings are `mishear.load`'s.
     """
 
     def __init__(
         self,
-        model: str | os.PathLike[str],
+        model: str | os.PathLike[str] | beam.PCollection,
         source: str | None = None,
         samples: int = 1,
         **settings: Any,
     ) -> None:
-        self.source, self.samples = source, samples
+        self.source, self.samples, self.settings = source, samples, Settings(**settings)
         self.reading = ReadSettings("simulate", source)
         self.dial: float | None = None
-        """What gives `wer`. Unless it is set, it is tuned on references kept in the model."""
-        self._shared = shared_simulator(model, **settings)
-        self._shared.get()  # A bad model or setting should fail before the run starts.
+        """What gives `wer`. Unless it is set, the model's own text decides."""
+        if isinstance(model, beam.PCollection):
+            self.awaited = [beam.pvalue.AsSingleton(model)]
+            self._shared = Shared(_load_learned, **settings)
+        else:
+            self.awaited = []
+            self._shared = shared_simulator(model, **settings)
+            self._shared.get()  # A bad model or setting should fail before the run starts.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"awaited": []}
 
     @property
     def simulator(self) -> Simulator:
         return self._shared.get()
 
-    def apply(self, stage: stages.Stage, turns: pa.Table) -> pa.Table:
-        odds = self.simulator.odds() if self.dial is None else self.dial
-        return stage(Run(self.simulator, self.samples, self.source, odds=odds), turns)
+    def apply(self, stage: stages.Stage, turns: pa.Table, *learned: Any) -> pa.Table:
+        simulator = self._shared.get(*learned)
+        odds = simulator.odds() if self.dial is None else self.dial
+        return stage(Run(simulator, self.samples, self.source, odds=odds), turns)
 
     @property
     def rows_in_batch(self) -> int:
-        return HYPOTHESES_IN_BATCH // (self.samples * (self.simulator.settings.nbest or 1))
+        return HYPOTHESES_IN_BATCH // (max(self.samples, 1) * (self.settings.nbest or 1))
+
+
+def _load_learned(learned: dict[str, Any], **settings: Any) -> Simulator:
+    return load(learned["model"], **settings)
 
 
 @dataclass
@@ -63,24 +79,28 @@ class Stage(beam.PTransform):
 
     def expand(self, turns: beam.PCollection) -> beam.PCollection:
         step = type(self).step
+        apply = "Apply" >> ApplyStage(step, self.simulation, after_edits=True)
         if turns.element_type is Batch:
-            return turns | "Apply" >> ApplyStage(step, self.simulation)
+            return turns | apply
         begins = step in _MAY_BEGIN  # Rows may then be the user's own, unchecked and unnumbered.
         batches, _ = turns | "Batch" >> ToBatches(self.simulation.reading if begins else None)
         if begins:
             batches = batches | "Number" >> MapBatches(repeat_turns)
-        return batches | "Apply" >> ApplyStage(step, self.simulation) | "Unbatch" >> ToRows()
+        return batches | apply | "Unbatch" >> ToRows()
 
 
 @dataclass
 class ApplyStage(beam.PTransform):
     step: stages.Stage
     simulation: Simulation
+    after_edits: bool = False
+    """Whether a step of the user's may have come before."""
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
         if self.step is stages.number_samples:
             batches = batches | "Split" >> SplitBatches(self.simulation.rows_in_batch)
-        return batches | "Map" >> MapBatches(partial(self.simulation.apply, self.step))
+        step = partial(run_after_edits, self.step) if self.after_edits else self.step
+        return batches | MapBatches(partial(self.simulation.apply, step), self.simulation.awaited)
 
     def default_label(self) -> str:
         return self.step.__name__.title().replace("_", "")

@@ -171,3 +171,42 @@ def test_learning_from_dicts_gives_the_model_learned_in_memory(turns, tmp_path, 
         holds(dead, lambda letters: len(letters) == 1)
     learned = learn([turns], LearnSettings("fragment"))
     assert contents(tmp_path / "m")["fragments.avro"] == learned.encode()["fragments.avro"]
+
+
+def test_a_model_learned_in_the_same_pipeline_is_simulated(turns, tmp_path):
+    texts = turns.select(["id", "reference"]).slice(0, 40).to_pylist()
+
+    def check(rows):
+        expected = load(tmp_path / "m", seed=2).hear_many(texts).to_pylist()
+        assert sorted(rows, key=str) == sorted(expected, key=str)
+
+    with pipeline() as p:
+        logs = p | "Logs" >> beam.Create(turns.to_pylist())
+        learned = logs | Learn(tmp_path / "m", channel="fixed")
+        assert_that(p | beam.Create(texts) | Simulate(learned, seed=2), check)
+
+
+def test_confidence_follows_a_users_change_to_the_hypothesis(model):
+    """Whatever the channel heard, a corrected turn is scored as one that it heard right."""
+    said = [{"id": n, "reference": "i want a cheap hotel"} for n in range(60)]
+    right = load(model, wer=0, nbest=2, channel="fixed").hear_many(said).to_pylist()
+    noisy = Simulation(model, wer=0.6, nbest=2, channel="fixed")
+    with pipeline() as p:
+        heard = (
+            p
+            | beam.Create(said)
+            | MishearWords(noisy)
+            | beam.Map(lambda row: row | {"hypothesis": right[0]["hypothesis"]})
+            | DecodeActs(noisy)
+            | ScoreConfidence(noisy)
+        )
+        best = heard | beam.Map(lambda row: (row["id"], row["nbest"][0]))
+        assert_that(best, equal_to([(row["id"], row["nbest"][0]) for row in right]))
+
+
+def test_workers_that_see_the_same_rows_give_them_different_ids(model):
+    with pipeline() as p:
+        said = p | beam.Create(["a cheap bar in the centre"] * 20)
+        simulate = Simulate(model)
+        both = (said | "One" >> simulate, said | "Two" >> simulate) | beam.Flatten()
+        holds(both, lambda rows: len({row["id"] for row in rows}) == 40)

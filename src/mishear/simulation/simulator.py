@@ -21,6 +21,7 @@ from mishear.simulation.numbering import Numbering
 from mishear.simulation.settings import Settings
 from mishear.simulation.single import SingleCalls
 from mishear.simulation.stages import run_stages
+from mishear.storage.models import read_model
 
 _SELF_TUNING_ROWS = 2000
 
@@ -36,7 +37,7 @@ def load(
 ) -> "Simulator":
     """A simulator for the model in a folder. `Settings` describes the arguments."""
     settings = Settings(seed, channel, nbest, wer, decoder, as_published)
-    return Simulator(model if isinstance(model, Model) else Model.read(model), settings)
+    return Simulator(model if isinstance(model, Model) else read_model(model), settings)
 
 
 class Simulator(Blocks):

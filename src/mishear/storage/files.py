@@ -3,10 +3,12 @@
 import os
 import posixpath
 import shutil
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from mishear.errors import MishearError
 from mishear.formats.files import LOCAL, Files, create_whole, is_stream
@@ -64,6 +66,24 @@ def write_file(path: str, content: bytes) -> None:
     """The file appears whole or not at all."""
     with create_whole(absolute(path), AnyFiles()) as file:
         file.write(content)
+
+
+@contextmanager
+def local_copies(*paths: Any) -> Iterator[list[Any]]:
+    """The same paths, but with each remote file or flat folder fetched for the time being."""
+    with tempfile.TemporaryDirectory(prefix="mishear-") as folder:
+        yield [
+            _fetch(absolute(path), f"{folder}/{number}") if path and is_remote(path) else path
+            for number, path in enumerate(paths)
+        ]
+
+
+def _fetch(path: str, folder: str) -> str:
+    copy = posixpath.join(folder, posixpath.basename(path))
+    for file, _ in AnyFiles().find(path) or [(path, 0)]:
+        if ".." not in file.split("/"):  # A key may be anything.
+            write_file(copy + file.removeprefix(path), read_file(file))
+    return copy
 
 
 def entries(folder: str) -> list[str]:
