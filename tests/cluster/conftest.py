@@ -18,21 +18,14 @@ from mishear.tourist import CORPUS
 
 HERE = Path(__file__).parent
 CACHE = HERE.parents[1] / ".cache" / "cluster"
-POOL_PORT, S3_PORT = 15000, 15001
+POOL_PORT, S3_PORT, JOB_PORT = 15000, 15001, 15002
 QUICK_JVM = ["-XX:TieredStopAtLevel=1", "-Xmx3g"]
+OPENED = ("sun.nio.ch", "java.nio", "java.util", "java.lang.invoke", "sun.security.action")
 ENGINES = {
-    "flink": [
-        "--runner=FlinkRunner",
-        f"--flink_job_server_jar={CACHE}/flink/job-server.jar",
-        "--parallelism=2",
-    ],
-    "spark": [
-        "--runner=SparkRunner",
-        f"--spark_job_server_jar={CACHE}/spark/job-server.jar",
-        "--spark_master_url=local[2,8]",
-        "--job_server_jvm_properties=-Dspark.ui.enabled=false",
-    ],
+    "flink": (["--flink-master=[auto]"], ["--runner=FlinkRunner", "--parallelism=2"]),
+    "spark": (["--spark-master-url=local[2,8]"], ["--runner=SparkRunner"]),
 }
+"""The flags of each one's job server, and those of a job."""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -64,6 +57,17 @@ def server(command, port, log, **settings):
         yield
 
 
+def addresses_of(pid):
+    """Where a process and its children listen."""
+    import psutil
+
+    with suppress(psutil.Error):
+        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        sockets = [each for process in family for each in process.net_connections()]
+        return {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
+    return set()
+
+
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -93,22 +97,36 @@ def environment(home):
 
 @pytest.fixture(scope="session")
 def mishear(home, environment):
-    """Runs the installed command, and returns what it wrote to standard error."""
+    """Runs the installed command, and returns what it wrote to standard error.
+
+    `run.listened` then holds the address of each port on which it listened.
+    """
 
     def run(*arguments, expect=0):
         command = [Path(sys.executable).with_name("mishear"), *arguments]
         log = home / "stderr.log"
         with log.open("w") as err, group(command, cwd=home, env=environment, stderr=err) as process:
-            code = process.wait(timeout=900)
+            run.listened, deadline = set(), time.monotonic() + 900
+            while (code := process.poll()) is None and time.monotonic() < deadline:
+                run.listened |= addresses_of(process.pid)
+                time.sleep(0.2)
         assert code == expect, log.read_text()
         return log.read_text()
 
     return run
 
 
-@pytest.fixture(params=ENGINES)
-def engine(request):
-    return ENGINES[request.param] + [f"--job_server_jvm_properties={flag}" for flag in QUICK_JVM]
+@pytest.fixture(scope="session", params=ENGINES)
+def engine(request, home, environment):
+    """A job server, started as a user would. Gives the flags that use it."""
+    server_flags, job_flags = ENGINES[request.param]
+    java = ["java", *QUICK_JVM, "-Dspark.ui.enabled=false"]
+    java += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED]
+    java += ["-jar", CACHE / request.param / "job-server.jar", *server_flags]
+    java += [f"--job-port={JOB_PORT}", "--artifact-port=0", "--expansion-port=0"]
+    java += [f"--artifacts-dir={home / 'artifacts'}"]
+    with server(java, JOB_PORT, home / f"{request.param}.log", cwd=home, env=environment):
+        yield [*job_flags, f"--job_endpoint=localhost:{JOB_PORT}"]
 
 
 @pytest.fixture

@@ -45,19 +45,20 @@ def test_simulate_survives_a_killed_worker(mishear, logs, model, engine, workers
     assert loads == dict.fromkeys(readers, 1)
 
 
-def test_a_bad_row_is_one_line(mishear, model, engine, tmp_path):
+def test_its_own_workers_listen_on_loopback_and_report_a_bad_row(mishear, model, engine, tmp_path):
     acts = tmp_path / "acts.jsonl"
     acts.write_text('{"act": "bye()"}\n{"act": "inform(food="}\n')
     said = mishear("simulate", model, acts, "-o", tmp_path / "out.jsonl", *engine, expect=1)
     errors = [line for line in said.splitlines() if not line.startswith("Simulating: ")]
     assert len(errors) == 1 and errors[0].startswith(f"mishear: {acts}, line 2: ")
     assert list(tmp_path.iterdir()) == [acts]
+    assert mishear.listened and mishear.listened <= {"127.0.0.1", "::ffff:127.0.0.1"}
 
 
-@pytest.mark.parametrize("engine", ["flink"], indirect=True)
 def test_the_job_server_refuses_a_misspelt_option(mishear, logs, engine, tmp_path):
     said = mishear("learn", logs, "-o", tmp_path / "m", *engine, "--objekt_reuse", expect=1)
-    assert "unknown option --objekt_reuse: did you mean --object_reuse?" in said
+    assert "unknown option --objekt_reuse" in said
+    assert "--runner=SparkRunner" in engine or "did you mean --object_reuse?" in said
 
 
 def test_spark_reads_the_output(mishear, logs, model, read_with_spark, tmp_path):

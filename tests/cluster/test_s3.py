@@ -48,3 +48,24 @@ def test_a_prefix_that_is_not_ours_is_left_alone(mishear, logs, model, s3):
     for command in (simulate, ["learn", logs, "-o", "s3://bucket/theirs"]):
         assert "holds notes.txt" in mishear(*command, *flags, expect=1)
     assert stored(bucket, "theirs/") == {"notes.txt": b"keep"}
+
+
+def test_subfolders_are_read_and_no_rejects_are_written(mishear, model, s3):
+    bucket, flags = s3
+    for key in ("tree/a.jsonl", "tree/day=1/b.jsonl"):
+        bucket.put_object(Key=key, Body=b'{"reference": "a cheap bar"}\n')
+    outputs = ["-o", "s3://bucket/tree.txt", "--rejects", "s3://bucket/rejects.jsonl"]
+    mishear("simulate", model, "s3://bucket/tree/", *outputs, *flags)
+    assert len(stored(bucket, "tree.txt")[""].splitlines()) == 2
+    assert stored(bucket, "rejects") == {".jsonl": b""}
+
+
+def test_commands_that_run_no_pipeline_read_from_a_bucket(mishear, home, model, s3):
+    bucket, flags = s3
+    for file in (home / model).iterdir():
+        bucket.put_object(Key=f"copy/{file.name}", Body=file.read_bytes())
+    bucket.put_object(Key="menu.txt", Body=b"yes\nless\nno\n")
+    mishear("try", "s3://bucket/copy", "a cheap bar", *flags)
+    mishear("inspect", "s3://bucket/copy/", *flags)
+    mishear("confusable", "s3://bucket/menu.txt", "--model=s3://bucket/copy", *flags)
+    assert "not a model" in mishear("try", "s3://bucket/nothing", "a bar", *flags, expect=1)

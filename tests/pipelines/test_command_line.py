@@ -1,7 +1,9 @@
+import signal
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import grpc
 import pytest
@@ -103,3 +105,29 @@ def test_a_long_run_reports_progress(capsys, monkeypatch):
         while not (shown := capsys.readouterr().err):
             time.sleep(0.01)
     assert shown.startswith("Simulating: 1,200 rows, 25%")
+
+
+def test_ctrl_c_ends_a_run_at_once_and_leaves_earlier_output(here, model, logs, contents):
+    (here / "out.jsonl").write_text("earlier")
+    command = [
+        Path(sys.executable).with_name("mishear"),
+        "simulate",
+        model,
+        logs,
+        "-o",
+        "out.jsonl",
+    ]
+    with subprocess.Popen(
+        [*command, "--samples=20000", "--channel=fragment", "--direct_num_workers=2"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell may ignore it.
+    ) as process:
+        try:
+            while not list(here.glob(".mishear-*/*")):
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.05)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=2) == 130
+        finally:
+            process.kill()
+    assert contents(here) == {"out.jsonl": b"earlier"}
