@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mishear.cli.progress import announce_compiling
-    from mishear.model.folder import Model
+    from mishear.storage.models import read_model
 
-    model = Model.read(args.model)
+    model = read_model(args.model)
     if not args.words:
         _show_model(model, args.top)
         return

@@ -21,13 +21,13 @@ from mishear.transforms.stages import Simulation
 class Simulate(beam.PTransform):
     """Mishear strings, dicts or schema'd rows, bounded or streaming. Schema'd rows stay so.
 
-    `settings` are `Simulation`'s. With `dead_letters`, the result is a pair: the simulated rows,
-    and the `element` and `msg` of each bad one. Without, a bad row fails the pipeline.
+    `model` and `settings` are `Simulation`'s. With `dead_letters`, the result is a pair: the
+    simulated rows, and the `element` and `msg` of each bad one. Without, one fails the pipeline.
     """
 
     def __init__(
         self,
-        model: str | os.PathLike[str],
+        model: str | os.PathLike[str] | beam.PCollection,
         *,
         columns: Mapping[str, str] | None = None,
         dead_letters: bool = False,
@@ -40,7 +40,7 @@ class Simulate(beam.PTransform):
     def expand(self, rows: beam.PCollection) -> Any:
         if rows.element_type is Batch:
             return simulate(rows, self.simulation)
-        shape = simulated_shape(rows.element_type, bool(self.simulation.simulator.settings.nbest))
+        shape = simulated_shape(rows.element_type, bool(self.simulation.settings.nbest))
         batches, bad = rows | "Batch" >> ToBatches(self.reading)
         heard = simulate(batches, self.simulation) | "Unbatch" >> ToRows(shape)
         return (heard, bad) if self.reading.keep_rejects else heard

@@ -118,7 +118,7 @@ def test_ctrl_c_ends_a_run_at_once_and_leaves_earlier_output(here, model, logs, 
         "out.jsonl",
     ]
     with subprocess.Popen(
-        [*command, "--samples=20000", "--channel=fragment", "--direct_num_workers=2"],
+        [*command, "--samples=100000", "--channel=fixed", "--direct_num_workers=2"],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell may ignore it.
     ) as process:

@@ -28,13 +28,14 @@ class Store:
             raise StoreError("connection reset")
 
         stream = type("Stream", (io.BytesIO,), {"readinto": fail} if self.reads_fail else {})
-        return stream(self.files[path])
+        return io.BufferedReader(stream(self.files[path]))
 
     def create(self, path, **_):
         def close(stream):
             self.files[path] = stream.getvalue()
+            io.BytesIO.close(stream)
 
-        return type("Stream", (io.BytesIO,), {"close": close, "__del__": id})()
+        return type("Stream", (io.BytesIO,), {"close": close})()
 
     def match(self, patterns):
         (pattern,) = patterns
