@@ -69,6 +69,7 @@ class Conversation:
         self.random = Random(random.getrandbits(64))  # The policy's own.
         goal = draw_goal(world.domain, world.habits, random)
         self.user = User(world.domain, goal, world.habits, random)
+        self.actions: list[str] = []
         self.turns: list[Turn] = []
         self.reward = 0.0
         self.over = False
@@ -85,41 +86,55 @@ class Conversation:
 
     def step(self, action: str) -> float:
         """Take one of the manager's actions, and return its reward."""
-        if action not in self.manager.actions:
-            raise MishearError(f"{action!r} is not an action: {', '.join(self.manager.actions)}")
-        reward = self._play(action)
-        self.reward += reward
-        return reward
+        return self._settle(action, self._hear(*self._speak(action)))
 
     def run(self, policy: Policy) -> "Conversation":
         while not self.over:
             self.step(policy(self.manager, self.random))
         return self
 
-    def _play(self, action: str) -> float:
-        self._exchange(self.manager.speak(action))
-        self.over = self.user.gone or len(self.turns) >= MAX_TURNS
-        return SUCCESS_REWARD * (self.over and self.success) - 1.0
+    def _speak(self, action: str) -> tuple[Act, Act]:
+        """What the system and then the user say. Some actions say nothing, and get no answer."""
+        if action not in self.manager.actions:
+            raise MishearError(f"{action!r} is not an action: {', '.join(self.manager.actions)}")
+        system = self.manager.speak(action)
+        return system, system and self.user.respond(system)
 
-    def _exchange(self, system: Act) -> None:
-        act = self.user.respond(system)
-        heard, hypotheses = self._hear(system, act)
-        self.turns.append(Turn(system, act, heard, hypotheses))
-        self.manager.listen(system, hypotheses)
-
-    def _hear(self, system: Act, act: Act) -> tuple[Any, Hypotheses]:
-        listener = self.world.listener
+    def _hear(self, system: Act, act: Act) -> Turn | None:
+        listener, name, turn = self.world.listener, self.name, len(self.turns)
+        if not system:
+            return None
         if listener is None:
-            return None, [(act, 1.0)]
-        turn = len(self.turns)
+            return Turn(system, act, None, [(act, 1.0)])
         heard = listener.hear_act(
             act_text(act),
-            id=f"{self.name}/{turn}",
-            dialogue=self.name,
+            id=f"{name}/{turn}",
+            dialogue=name,
             turn=turn,
             system_act=act_text(system),
         )
-        return heard, weigh(heard.nbest, listener.probability)
+        return Turn(system, act, heard, weigh(heard.nbest, listener.probability))
+
+    def _settle(self, action: str, turn: Turn | None) -> float:
+        if turn:
+            self.turns.append(turn)
+            self.manager.listen(turn.system_act, turn.hypotheses)
+        self.actions.append(action)
+        reward, self.over = self._judge(turn)
+        self.reward += reward
+        return reward
+
+    def _judge(self, turn: Turn | None) -> tuple[float, bool]:
+        """The latest action's reward, and whether it ended the dialogue."""
+        over = self.user.gone or len(self.actions) >= MAX_TURNS
+        return SUCCESS_REWARD * (over and self.success) - 1.0, over
+
+
+def step_all(conversations: Sequence[Conversation], actions: Sequence[str]) -> list[float]:
+    """`step` for each. Doing one part of a turn for all keeps it in the processor's cache."""
+    said = list(map(Conversation._speak, conversations, actions))
+    turns = [each._hear(*acts) for each, acts in zip(conversations, said, strict=True)]
+    return list(map(Conversation._settle, conversations, actions, turns))
 
 
 def weigh(nbest: Sequence[Entry], probability: Callable[[float], float | None]) -> Hypotheses:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from mishear.dialogue.belief import Hypotheses
-from mishear.dialogue.conversation import MAX_TURNS, Conversation, World
+from mishear.dialogue.conversation import MAX_TURNS, Conversation, Turn, World
 from mishear.dialogue.domain import Domain
 from mishear.dialogue.manager import FEW, GREETING, PARDON
 from mishear.semantics.acts import Act, Item, Part
@@ -129,7 +129,6 @@ class FormConversation(Conversation):
 
     def __init__(self, world: "FormWorld", name: str) -> None:
         super().__init__(world, FormManager(world.domain, world.high_confidence), name)
-        self.actions: list[str] = []
 
     @property
     def completion(self) -> float:
@@ -138,15 +137,10 @@ class FormConversation(Conversation):
         shared = [len(wanted & items[name].items()) for name in self.manager.results or ()]
         return fmean(shared or [0])
 
-    def _play(self, action: str) -> float:
-        self.actions.append(action)
-        system = self.manager.speak(action)
-        if system:
-            self._exchange(system)
-        self.over = action == "close" or self.user.gone or len(self.actions) >= MAX_TURNS
-        if self.over:
-            return COMPLETION_WEIGHT * self.completion
-        return (CONFIDENCE_WEIGHT * self.manager.confidence if system else 0.0) - 1
+    def _judge(self, turn: Turn | None) -> tuple[float, bool]:
+        if self.actions[-1] == "close" or self.user.gone or len(self.actions) >= MAX_TURNS:
+            return COMPLETION_WEIGHT * self.completion, True
+        return (CONFIDENCE_WEIGHT * self.manager.confidence if turn else 0.0) - 1, False
 
 
 @dataclass(frozen=True)

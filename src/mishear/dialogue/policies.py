@@ -1,10 +1,6 @@
 """Policies: a rule-based one, and the form that learned ones take."""
 
 import json
-import math
-from bisect import bisect
-from collections.abc import Sequence
-from itertools import accumulate, compress
 from pathlib import Path
 from random import Random
 
@@ -42,15 +38,14 @@ class LearnedPolicy:
         self.weights = weights  # A row for each action.
 
     def __call__(self, manager: Manager, random: Random) -> str:
-        chances = self.chances(manager.features(), manager.allowed())
-        return manager.actions[draw(chances, random)]
+        chances = self.chances(np.array([manager.features()], float), np.array([manager.allowed()]))
+        return manager.actions[draw(chances, [random.random()])[0]]
 
-    def chances(self, features: Sequence[float], allowed: Sequence[bool]) -> list[float]:
-        scores = self.weights.dot(np.array(features, float)).tolist()
-        top = max(compress(scores, allowed))
-        odds = [math.exp(s - top) if may else 0.0 for s, may in zip(scores, allowed, strict=False)]
-        total = sum(odds)
-        return [each / total for each in odds]
+    def chances(self, features: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        """For each state, which is a row of both arrays, the chance of each action."""
+        scores = np.where(allowed[:, : len(self.weights)], features @ self.weights.T, -np.inf)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
 
     def write(self, path: str | Path) -> None:
         Path(path).write_text(json.dumps({"weights": self.weights.tolist()}), encoding="utf-8")
@@ -72,6 +67,7 @@ class LearnedPolicy:
         return cls(weights)
 
 
-def draw(chances: list[float], random: Random) -> int:
-    bounds = list(accumulate(chances))
-    return bisect(bounds, random.random() * bounds[-1])
+def draw(chances: np.ndarray, uniforms: list[float]) -> list[int]:
+    """A column for each row of chances, chosen by that row's number from 0 to 1."""
+    bounds = chances.cumsum(axis=1).T
+    return (bounds <= bounds[-1] * uniforms).sum(axis=0).tolist()

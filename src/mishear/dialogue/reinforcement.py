@@ -1,10 +1,13 @@
 """Learning a policy from rewards, by natural actor-critic."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from mishear.dialogue.conversation import Conversation, World
+from mishear.dialogue.conversation import Conversation, World, step_all
 from mishear.dialogue.policies import LearnedPolicy, draw
 
 ROUNDS = 40
@@ -13,12 +16,14 @@ STEP = 0.5
 DAMPING = 0.01
 
 
-class _Step(NamedTuple):
-    features: list[float]
-    chances: list[float]
-    action: int
-    reward: float
-    last: bool
+class _Steps(NamedTuple):
+    """Arrays with a row for each step."""
+
+    dialogues: np.ndarray
+    features: np.ndarray
+    chances: np.ndarray
+    actions: np.ndarray
+    rewards: np.ndarray
 
 
 def train_policy(world: World, dialogues: int = 8000, seed: int = 0) -> LearnedPolicy:
@@ -26,31 +31,49 @@ def train_policy(world: World, dialogues: int = 8000, seed: int = 0) -> LearnedP
     manager = world.start("").manager
     policy = LearnedPolicy(np.zeros((len(manager.actions), len(manager.features()))))
     for batch in np.array_split(np.arange(dialogues), min(ROUNDS, max(dialogues, 1))):
-        steps = [step for n in batch for step in _explore(world.start(f"train-{seed}-{n}"), policy)]
-        if steps:
+        if names := [f"train-{seed}-{number}" for number in batch.tolist()]:
+            with _collector_paused():
+                steps = _explore(list(map(world.start, names)), policy)
             policy.weights += STEP * _natural_gradient(steps)
     return policy
 
 
-def _explore(conversation: Conversation, policy: LearnedPolicy) -> list[_Step]:
-    manager, steps = conversation.manager, []
-    while not conversation.over:
-        features = manager.features()
-        chances = policy.chances(features, manager.allowed())
-        action = draw(chances, conversation.random)
-        reward = conversation.step(manager.actions[action])
-        steps.append(_Step(features, chances, action, reward, conversation.over))
-    return steps
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Dialogues hold no cycles, and searching them for some would take a fifth of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
-def _natural_gradient(steps: list[_Step]) -> np.ndarray:
+def _explore(conversations: list[Conversation], policy: LearnedPolicy) -> _Steps:
+    """Run the dialogues side by side, and give their steps one dialogue after another."""
+    names, turns = conversations[0].manager.actions, []
+    while live := [at for at, each in enumerate(conversations) if not each.over]:
+        talking = [conversations[at] for at in live]
+        features = np.array([each.manager.features() for each in talking], float)
+        chances = policy.chances(features, np.array([each.manager.allowed() for each in talking]))
+        actions = draw(chances, [each.random.random() for each in talking])
+        rewards = step_all(talking, [names[action] for action in actions])
+        turns.append((live, features, chances, actions, rewards))
+    columns = [np.concatenate(column) for column in zip(*turns, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    return _Steps(*(column[order] for column in columns))
+
+
+def _natural_gradient(steps: _Steps) -> np.ndarray:
     """The weights that best predict each step's advantage from its log-probability's gradient."""
-    features, chances, actions, rewards, last = map(np.array, zip(*steps, strict=True))
+    dialogues, features, chances, actions, rewards = steps
+    last = np.diff(dialogues, append=-1) != 0
     values = features @ _regress(features, _sum_ahead(rewards, last, 1.0), 1e-4)
     surprises = rewards + np.where(last, 0.0, np.roll(values, -1)) - values
     advantages = _sum_ahead(surprises, last, TRACE_DECAY)
     chosen = np.eye(chances.shape[1])[actions] - chances
-    gradients = (chosen[:, :, None] * features[:, None, :]).reshape(len(steps), -1)
+    gradients = (chosen[:, :, None] * features[:, None, :]).reshape(len(actions), -1)
     return _regress(gradients, advantages, DAMPING).reshape(chances.shape[1], -1)
 
 

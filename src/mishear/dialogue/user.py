@@ -76,8 +76,7 @@ class User:
                 self.goal.wants_alternative = False
             case "inform" if self.venue and not self.goal.wants_alternative:
                 self._told.update(part.items)
-                answered = [Item(item.slot) for item in part.items]
-                self.agenda = [item for item in self.agenda if item not in answered]
+                self.agenda = [i for i in self.agenda if i.value or i.slot not in self._told]
 
     def _reply(self, prompt: Part) -> Act:
         if prompt.type == "repeat" and self._last != SILENCE:

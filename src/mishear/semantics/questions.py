@@ -15,7 +15,6 @@ _FEWEST_TURNS = 20
 _first_type = re.compile(r"[^(|]*").match
 
 
-@lru_cache(maxsize=1 << 14)
 def question_of(system_act: str | None) -> str:
     """`offer(name=x)|inform(food=thai)` is `offer`. With no system act it is empty."""
     found = _first_type("" if system_act is None else str(system_act))
@@ -26,6 +25,7 @@ def system_acts(turns: pa.Table) -> pa.ChunkedArray | None:
     return turns["system_act"] if "system_act" in turns.column_names else None
 
 
+@lru_cache(maxsize=1 << 14)
 def question_hash(system_act: str | None) -> int:
     """0 where there is no question."""
     return _hash(question_of(system_act))

@@ -13,7 +13,7 @@ from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, to_arrow, to_strings
 from mishear.errors import MishearError
-from mishear.semantics.acts import explain_malformed, is_act, malformed_acts
+from mishear.semantics.acts import explain_malformed, malformed_acts, parse_act
 from mishear.semantics.keys import (
     BACKSLASH,
     BLANK,
@@ -71,8 +71,7 @@ class UtteranceModel:
 
     def say(self, act: str, key: int, system_act: str | None = None) -> str:
         """`key` is any signed 64-bit integer."""
-        if not is_act(act):
-            raise MishearError(explain_malformed(act))
+        parse_act(act)  # It refuses a malformed act, and remembers the sound ones.
         return self._loop.run_few([act], key, question_hash(system_act))[0]
 
     def say_many(self, acts: Any, keys: np.ndarray, system_acts: Any = None) -> pa.Array:
