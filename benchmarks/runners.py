@@ -7,7 +7,6 @@ and on `--rows`, in Parquet, and a cluster's result must equal the local one.
 """
 
 import argparse
-import os
 import resource
 import subprocess
 import sys
@@ -19,33 +18,28 @@ import numpy as np
 import pyarrow.parquet as pq
 from speed_suite.inputs import Inputs
 
-ROOT = Path(__file__).resolve().parents[1]
-SERVERS = ROOT / ".cache/cluster"
+JOB_SERVER = Path(__file__).resolve().parents[1] / "tests/cluster/job-server"
+PORT = "15002"
 FEW = 1000
 RUNNERS = {
     "local": [],
-    "Flink": [
-        "--runner=FlinkRunner",
-        f"--flink_job_server_jar={SERVERS}/flink/job-server.jar",
-        "--parallelism=2",
-    ],
-    "Spark": [
-        "--runner=SparkRunner",
-        f"--spark_job_server_jar={SERVERS}/spark/job-server.jar",
-        "--spark_master_url=local[2]",
-    ],
+    "flink": ["--runner=FlinkRunner", f"--job_endpoint=localhost:{PORT}", "--parallelism=2"],
+    "spark": ["--runner=SparkRunner", f"--job_endpoint=localhost:{PORT}"],
 }
 
 
-def seconds(*arguments: object) -> np.ndarray:
-    """Wall and CPU time of one command, with its JVM."""
+def seconds(runner: str, *arguments: object) -> np.ndarray:
+    """Wall and CPU time of one command, with its job server."""
 
     def clocks() -> np.ndarray:
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         return np.array([time.perf_counter(), used.ru_utime + used.ru_stime])
 
     before, command = clocks(), [Path(sys.executable).with_name("mishear"), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    serve = ["true"] if runner == "local" else [JOB_SERVER, runner, PORT]
+    with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        done = subprocess.run([*command, *RUNNERS[runner]], capture_output=True, text=True)
+        server.terminate()
     if done.returncode:
         raise ChildProcessError(done.stderr)
     return clocks() - before
@@ -55,11 +49,11 @@ def run(command: str, inputs: Inputs, rows: int, runner: str) -> np.ndarray:
     out, local = (inputs.folder / f"{command}-{rows}-{name}" for name in (runner, "local"))
     turns = inputs.file("short", rows, "parquet", paired=command == "learn")
     if command == "learn":
-        cost = seconds("learn", turns, "--channel=contextual", "-o", out, *RUNNERS[runner])
+        cost = seconds(runner, "learn", turns, "--channel=contextual", "-o", out)
         same = (out / "manifest.json").read_bytes() == (local / "manifest.json").read_bytes()
     else:
         shards = "-o", f"{out}/", "--format=parquet"
-        cost = seconds("simulate", inputs.model("short"), turns, *shards, *RUNNERS[runner])
+        cost = seconds(runner, "simulate", inputs.model("short"), turns, *shards)
         same = pq.read_table(out) == pq.read_table(local)
     if not same:
         raise AssertionError(f"{command} on {runner} differs from the local run")
@@ -75,7 +69,6 @@ def main() -> None:
     parser.add_argument("--only", choices=("simulate", "learn"))
     args = parser.parse_args()
 
-    os.environ |= {"FLINK_CONF_DIR": f"{ROOT}/tests/cluster/flink", "SPARK_LOCAL_IP": "127.0.0.1"}
     print("| Command | Runner | Start, s | Start, CPU s | Per million, s | Per million, CPU s |")
     print("|---|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory(prefix="mishear-runners-") as folder:

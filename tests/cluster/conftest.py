@@ -20,12 +20,7 @@ HERE = Path(__file__).parent
 CACHE = HERE.parents[1] / ".cache" / "cluster"
 POOL_PORT, S3_PORT, JOB_PORT = 15000, 15001, 15002
 QUICK_JVM = ["-XX:TieredStopAtLevel=1", "-Xmx3g"]
-OPENED = ("sun.nio.ch", "java.nio", "java.util", "java.lang.invoke", "sun.security.action")
-ENGINES = {
-    "flink": (["--flink-master=[auto]"], ["--runner=FlinkRunner", "--parallelism=2"]),
-    "spark": (["--spark-master-url=local[2,8]"], ["--runner=SparkRunner"]),
-}
-"""The flags of each one's job server, and those of a job."""
+ENGINES = {"flink": ["--runner=FlinkRunner", "--parallelism=2"], "spark": ["--runner=SparkRunner"]}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -85,7 +80,6 @@ def environment(home):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     return inherited | {
         "PYTHONPATH": str(home / "probes"),
-        "FLINK_CONF_DIR": str(HERE / "flink"),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
@@ -119,14 +113,10 @@ def mishear(home, environment):
 @pytest.fixture(scope="session", params=ENGINES)
 def engine(request, home, environment):
     """A job server, started as a user would. Gives the flags that use it."""
-    server_flags, job_flags = ENGINES[request.param]
-    java = ["java", *QUICK_JVM, "-Dspark.ui.enabled=false"]
-    java += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED]
-    java += ["-jar", CACHE / request.param / "job-server.jar", *server_flags]
-    java += [f"--job-port={JOB_PORT}", "--artifact-port=0", "--expansion-port=0"]
-    java += [f"--artifacts-dir={home / 'artifacts'}"]
-    with server(java, JOB_PORT, home / f"{request.param}.log", cwd=home, env=environment):
-        yield [*job_flags, f"--job_endpoint=localhost:{JOB_PORT}"]
+    serve, log = [HERE / "job-server", request.param, JOB_PORT], home / f"{request.param}.log"
+    quick = {"JDK_JAVA_OPTIONS": " ".join(QUICK_JVM)}
+    with server(serve, JOB_PORT, log, cwd=home, env=environment | quick):
+        yield [*ENGINES[request.param], f"--job_endpoint=localhost:{JOB_PORT}"]
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUN = [ROOT / "README.md", *sorted((ROOT / "docs" / "guides").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OPTIONAL = re.compile(r"^(?:import|from) (datasets|torch)\b", re.MULTILINE)
 
 
 def name(page):
@@ -40,7 +41,7 @@ def test_examples_run(page, demo, tmp_path, monkeypatch):
         if language == "sh":
             done = subprocess.run(["bash", "-eo", "pipefail", "-c", code], capture_output=True)
             assert done.returncode == 0, done.stderr.decode()
-        elif "import datasets" not in code or find_spec("datasets"):
+        elif all(map(find_spec, OPTIONAL.findall(code))):
             exec(code, {"__name__": "manual"})
 
 

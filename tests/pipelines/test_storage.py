@@ -24,7 +24,7 @@ class Store:
         self.files, self.moves_left, self.reads_fail = {}, float("inf"), False
 
     def open(self, path, **_):
-        def fail(_):
+        def fail(*_):
             raise StoreError("connection reset")
 
         stream = type("Stream", (io.BytesIO,), {"readinto": fail} if self.reads_fail else {})
