@@ -126,6 +126,11 @@ def test_the_smallest_mishearing_keeps_only_the_edits_that_are_needed(scripted):
     assert heard(worst) == "a w c y e"
 
 
+def test_the_smallest_mishearing_still_gives_the_wrong_value(scripted):
+    [worst] = scripted({"pay my ann": ["play my ann", "play a dan"]}, bank).worst
+    assert (heard(worst), worst.answer) == ("pay my dan", "pay(to=dan)")
+
+
 def test_the_search_spends_few_calls(scripted):
     said = " ".join(f"a{letter}" for letter in "bcdefghijklmnopqrstuvw")
     noisy = said.replace("a", "o")

@@ -43,12 +43,12 @@ def word_costs(trials: Sequence[Trial]) -> list[CostlyWord]:
 
 
 def smallest_failure(trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord]) -> Sample:
-    """The failure with the fewest edits, less those that the bot fails without.
+    """Of the worst kind of failure, the one with the fewest edits, less those that it can spare.
 
     Edits are added, the likeliest culprit first, until the bot fails; then the earlier ones are
     taken out in turn. That usually takes one call, and none where a single edit was seen to fail.
     """
-    worst = min(trial.failures, key=lambda s: (bool(s.answer.error), len(_places(s)), len(s.heard)))
+    worst = min(trial.failures, key=lambda s: (_kind(s), len(_places(s)), len(s.heard)))
     risks = {plain_form(word.said): word.failures / word.times for word in costs}
     places = sorted(
         _places(worst), key=lambda at: -risks.get(plain_form(worst.stretches[at].said), 0)
@@ -62,8 +62,7 @@ def smallest_failure(trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord])
             return False
         calls.ask([text])
         sample = trial.judge(text, calls.answers[text])
-        # A passing fault of the bot's service says nothing of the edits.
-        if sample.passed or (sample.answer.error and not worst.answer.error):
+        if sample.passed or _kind(sample) != _kind(worst):
             return False
         smallest = sample
         return True
@@ -73,6 +72,11 @@ def smallest_failure(trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord])
         if fails(fewer := [at for at in needed if at != place]):
             needed = fewer
     return smallest
+
+
+def _kind(failure: Sample) -> tuple[bool, bool]:
+    """Sorts wrong values first, and last the bot's errors, which may owe nothing to the text."""
+    return bool(failure.answer.error), not failure.wrong_value
 
 
 def _edits(sample: Sample) -> dict[str, Stretch]:

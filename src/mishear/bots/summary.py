@@ -81,6 +81,7 @@ def _changes(changes: Changes) -> Iterator[str]:
         moved = "{:+.1f} points ({:+.1f} to {:+.1f})".format(
             *(100 * end for end in (change.value, change.low, change.high))
         )
+        moved += f" on the {counted(changes.compared, 'case')} that both runs measured"
     yield f"Since the baseline: {moved}. Cases: {counts or 'none changed'}."
     if count := changes.heard_differently:
         yield f"The baseline heard {counted(count, 'case')} differently, so luck plays a part."
