@@ -176,6 +176,7 @@ class Server(BaseHTTPRequestHandler):
             entities = [
                 {"entity": "price", "start": it.start(), "end": it.end(), "value": "cheap"}
                 for it in re.finditer("cheap", text)
+                for _extractor in range(2)
             ]
             intent = {"name": "find", "confidence": 1 / (1 + len(text))}
             answer = {"text": text, "intent": intent, "entities": entities}

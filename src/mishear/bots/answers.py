@@ -67,8 +67,13 @@ def read_slots(given: Any, text: str) -> Slots:
         raise ValueError(f"slots must be a dict or a list of entities, not {given!r:.40}")
     items = given.items() if isinstance(given, Mapping) else as_entities(given) or given or ()
     slots: Slots = {}
+    spans = set()
     for item in items:
         name, values = _entity(item, text) if isinstance(item, Mapping) else item
+        if isinstance(item, Mapping) and item.get("start") is not None:
+            if (span := (name, item["start"], item.get("end"))) in spans:
+                continue  # Each of Rasa's extractors reports the same entity again.
+            spans.add(span)
         for value in values if isinstance(values, list | tuple) else [values]:
             if isinstance(value, Mapping):
                 value = value.get("value", value)
