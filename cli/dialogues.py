@@ -1,6 +1,7 @@
 """`mishear dialogues`"""
 
 import argparse
+import pickle
 import sys
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,6 +13,9 @@ from mishear.errors import MishearError
 if TYPE_CHECKING:
     from mishear.dialogue import World
     from mishear.dialogue.conversation import Policy
+
+DIALOGUES_A_PROCESS = 4000
+"""Fewer than this would not repay the seconds that it takes to start one."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,15 +83,32 @@ def run(args: argparse.Namespace) -> None:
     with output_of(args, reads) as output:
         with announce_compiling():
             policy = _policy(args.policy, World(domain, simulator.get(), habits), args.seed)
-        simulate = SimulateDialogues(simulator, domain, args.count, args.seed, policy, habits)
+        settings = args.count, args.seed, policy, habits, _processes(args, policy)
+        simulate = SimulateDialogues(simulator, domain, *settings)
         graph = partial(dialogues, simulate=simulate, output=output)
         result = run_pipeline(args, "Talking", graph, output.path)
     if args.output != "-":
         print(
             f"Wrote {result['written']:,} turns of {result['dialogues']:,} dialogues to "
-            f"{args.output}; {result['successes'] / result['dialogues']:.1%} found a right venue",
+            f"{args.output}; {result['successes'] / result['dialogues']:.1%} succeeded",
             file=sys.stderr,
         )
+
+
+def _processes(args: argparse.Namespace, policy: "Policy") -> int:
+    """One for each thread of a local run. A cluster has processes of its own."""
+    from apache_beam.options.pipeline_options import DirectOptions
+
+    from mishear.pipelines.options import is_local
+
+    try:
+        pickle.dumps(policy)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return 1
+    local = args.beam_options.view_as(DirectOptions)
+    if not is_local(args.beam_flags) or local.direct_running_mode == "multi_processing":
+        return 1
+    return max(1, min(local.direct_num_workers, args.count // DIALOGUES_A_PROCESS))
 
 
 def _policy(name: str, world: "World", seed: int) -> "Policy":

@@ -1,15 +1,16 @@
 """Generate whole dialogues."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import apache_beam as beam
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from mishear.dialogue import Domain, Habits, rule_policy, simulate_dialogues
 from mishear.dialogue.conversation import Policy
 from mishear.dialogue.habits import DSTC2_CALLERS
+from mishear.dialogue.processes import Talk, TalkingProcesses
 from mishear.transforms.batches import Batch, MakeBatches
 from mishear.transforms.shared import Shared
 
@@ -29,20 +30,20 @@ class SimulateDialogues(beam.PTransform):
     seed: int = 0
     policy: Policy = rule_policy
     habits: Habits = DSTC2_CALLERS
+    processes: int = 1
+    """How many processes each worker talks in. With more than one, the policy must pickle."""
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         numbers = range(self.count)
         jobs = (numbers[at : at + DIALOGUES_IN_BATCH] for at in numbers[::DIALOGUES_IN_BATCH])
-        simulator, domain, settings = (
-            self.simulator,
-            self.domain,
-            (self.seed, self.policy, self.habits),
-        )
+        settings = {"seed": self.seed, "policy": self.policy, "habits": self.habits}
+        talk = Shared(_talk, self.simulator, self.domain, self.processes, **settings)
+        return begin | "Talk" >> MakeBatches(jobs, lambda job: talk.get()(job))
 
-        def talk(job: range) -> pa.Table:
-            return simulate_dialogues(simulator.get(), domain, job, *settings)
 
-        return begin | "Talk" >> MakeBatches(jobs, talk)
+def _talk(simulator: "Shared[Simulator]", domain: Domain, processes: int, **settings: Any) -> Talk:
+    talk = partial(simulate_dialogues, simulator.get(), domain, **settings)
+    return TalkingProcesses(talk, processes) if processes > 1 else talk
 
 
 class CountDialogues(beam.PTransform):

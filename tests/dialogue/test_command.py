@@ -1,6 +1,7 @@
 """`mishear dialogues`, the environment and the example, over real channels."""
 
 import json
+import os
 import runpy
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +12,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import mishear
+from mishear.cli import dialogues as command
 from mishear.cli.main import main
 from mishear.corpus.settings import LearnSettings
 from mishear.dialogue import World, simulate_dialogues, tourist_domain, train_policy
@@ -47,6 +49,21 @@ def test_the_command_writes_a_corpus_equal_to_the_functions(model, run, tmp_path
     assert len({row["dialogue"] for row in rows}) == 30
     assert 0.05 < fmean(row["reference"] != row["hypothesis"] for row in rows) < 0.95
     assert read_turns(tmp_path / "turns.jsonl").num_rows == len(rows)
+
+
+def test_other_processes_give_the_same_dialogues(run, tmp_path, monkeypatch):
+    (tmp_path / "noting.py").write_text(
+        "import os\nfrom mishear.dialogue import rule_policy\n"
+        "def policy(manager, random):\n"
+        f"    open(f'{tmp_path}/{{os.getpid()}}.pid', 'w').close()\n"
+        "    return rule_policy(manager, random)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(command, "DIALOGUES_A_PROCESS", 5)
+    rows = run("-n", 10, "--policy", "noting:policy", "--direct_num_workers", 2)
+    [talker] = tmp_path.glob("*.pid")
+    assert talker.stem != str(os.getpid())
+    assert rows == run("-n", 10, "--direct_num_workers", 1)
 
 
 def test_more_errors_mean_fewer_successes(model):
