@@ -28,9 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mishear.cli.progress import announce_compiling
+    from mishear.migration import upgrade
     from mishear.storage.models import read_model
 
-    model = read_model(args.model)
+    model = upgrade(read_model(args.model))
     if not args.words:
         _show_model(model, args.top)
         return

@@ -85,6 +85,7 @@ def run(args: argparse.Namespace) -> None:
     from mishear.recording.saved import SavedTakes
     from mishear.recording.script import read_script
     from mishear.storage.files import AnyFiles, absolute, refuse_overwrite
+    from mishear.storage.models import locate_model
     from mishear.transforms.record import RecordTurns, SayActs
     from mishear.transforms.shared import Shared
 
@@ -108,7 +109,10 @@ def run(args: argparse.Namespace) -> None:
         recorder.get()  # A bad model should fail before the run starts.
         if count := saved.count():
             _say(f"Found {count:,} takes in {takes}: any that match will not be recorded again")
-        say, hear = SayActs(args.model and absolute(args.model), args.seed), RecordTurns(recorder)
+        say, hear = (
+            SayActs(args.model and locate_model(args.model), args.seed),
+            RecordTurns(recorder),
+        )
         graph = partial(record, script=script, say=say, hear=hear, output=output)
         result = run_pipeline(args, "Recording", graph, output.path)
     if not args.takes:

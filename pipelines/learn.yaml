@@ -33,6 +33,9 @@ pipeline:
     - type: FitLists
       input: {<<: *hearing, channel: FitChannel}
       config: *settings
+    - type: FitDial
+      input: {<<: *hearing, channel: FitChannel}
+      config: *settings
     - type: JoinParts
       input:
         survey: SurveyCorpus
@@ -44,6 +47,7 @@ pipeline:
         confidence: FitConfidence
         channel: FitChannel
         lists: FitLists
+        dial: FitDial
     - type: WriteModel
       input: JoinParts
       config:

@@ -25,5 +25,6 @@
     FitConfidence: mishear.pipelines.learning_types.FitConfidence
     FitChannel: mishear.pipelines.learning_types.FitChannel
     FitLists: mishear.pipelines.learning_types.FitLists
+    FitDial: mishear.pipelines.learning_types.FitDial
     JoinParts: mishear.pipelines.learning_types.join_parts
     WriteModel: mishear.transforms.WriteModel

@@ -95,6 +95,10 @@ class FitLists(FitBlock):
     """How n-best lists differ from their top entry."""
 
 
+class FitDial(FitBlock):
+    """Each channel's error rate at a ladder of odds, for setting `wer` with no input."""
+
+
 class JoinParts(beam.PTransform):
     """`(survey, *parts)` to one `Model`."""
 

@@ -7,7 +7,7 @@ from mishear.corpus.settings import MIN_CALLERS, LearnSettings, UserFile
 from mishear.language.learn import parse_language
 from mishear.semantics.ontology import parse_ontology
 from mishear.storage.files import absolute, read_file
-from mishear.storage.models import read_model
+from mishear.storage.models import locate_model, read_model
 
 
 def learn_settings(
@@ -32,7 +32,7 @@ def learn_settings(
         files["lm"] = UserFile(absolute(files["lm"].name))
     if base is not None:
         read_model(base)
-        files["base"] = absolute(base)
+        files["base"] = locate_model(base)
     return LearnSettings(channel, language, min_callers=min_callers, **files)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from apache_beam.utils import shared
 
 from mishear import Simulator, load
-from mishear.storage.files import absolute
+from mishear.storage.models import locate_model
 
 T = TypeVar("T")
 
@@ -41,4 +41,4 @@ class Shared(Generic[T]):
 
 def shared_simulator(model: str | os.PathLike[str], **settings: Any) -> Shared[Simulator]:
     """`mishear.load(model, **settings)`, once in each worker process."""
-    return Shared(load, absolute(model), **settings)
+    return Shared(load, locate_model(model), **settings)

@@ -48,7 +48,7 @@ def test_damage_is_named(folder, name, content, message):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"version": 2}, "upgrade mishear"), ({"style": 1}, "has changed")]
+    ("change", "message"), [({"version": 3}, "upgrade mishear"), ({"style": 1}, "has changed")]
 )
 def test_a_newer_or_edited_manifest_is_refused(folder, change, message):
     manifest = folder / "manifest.json"

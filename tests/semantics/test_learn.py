@@ -14,7 +14,7 @@ from mishear.semantics.utterances import UtteranceModel
 def test_no_acts_give_no_tables(act_tables, more):
     turns = pa.table({"reference": ["a"], "hypothesis": ["b"]} | more)
     assert act_tables(turns, {"food": ["thai"]}) == {}
-    assert describe({}) == {}
+    assert not list(describe({}))
 
 
 def test_heard_acts_alone_give_a_decoder(act_tables):
@@ -22,7 +22,7 @@ def test_heard_acts_alone_give_a_decoder(act_tables):
     turns = pa.table({"reference": said, "hypothesis": said, "heard_act": ["affirm()", "negate()"]})
     tables = act_tables(turns)
     assert load_decoder(tables).decode(["no"]) == ["negate()"]
-    assert describe(tables) == {"Decoder": "logged: 3 act types, 0 values"}
+    assert "3 act types and 0 values as the logged system did" in next(describe(tables))
 
 
 def test_row_order_leaves_no_trace(fit, turns):

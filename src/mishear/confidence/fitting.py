@@ -10,6 +10,7 @@ from mishear.confidence.cells import (
     ALL,
     BAND_STEP,
     BY_ACT,
+    BY_SENTENCE,
     BY_WORDS,
     GAP,
     QUANTILES,
@@ -18,6 +19,7 @@ from mishear.confidence.cells import (
 )
 from mishear.confidence.scale import Scale, find_scale
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.privacy import Privacy
 from mishear.corpus.sample import column_hashes
 from mishear.model.folder import Model
 
@@ -25,7 +27,7 @@ _FEWEST_SCORES = {ALL: 1, BY_WORDS: 1, BY_ACT: 1}
 _USUAL_FEWEST = 12
 
 
-def fit_confidence(sample: Aligned, understood: np.ndarray) -> Model:
+def fit_confidence(sample: Aligned, understood: np.ndarray, privacy: Privacy) -> Model:
     """Nothing, if the corpus has no scores."""
     turns = pl.DataFrame(sample.turns)
     column = turns.get_column("confidence", default=pl.Series([None] * turns.height))
@@ -39,8 +41,10 @@ def fit_confidence(sample: Aligned, understood: np.ndarray) -> Model:
     features = sample.heard.signatures(), sample.heard.sizes(), sample.errors()
     context = [column_hashes(sample.turns, name) for name in ("condition", "task")]
     cells: dict[int, np.ndarray] = {}
+    # A hash of a rare sentence would confirm a guess at it.
+    learnable = {BY_ACT: understood >= 0, BY_SENTENCE: privacy.is_common(sample.heard)}
     for level in range(GAP):
-        rows = scored & (understood >= 0) if level == BY_ACT else scored
+        rows = scored & learnable.get(level, True)
         keys = cell_of(level, *features, *context, understood)
         cells.update(_distributions(keys[rows], scores[rows], _FEWEST_SCORES.get(level)))
     edges = np.quantile(scores[scored], QUANTILES[BAND_STEP:-1:BAND_STEP], method="hazen")

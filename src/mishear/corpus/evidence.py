@@ -13,6 +13,8 @@ from mishear.corpus.settings import LearnSettings
 from mishear.model.folder import Model
 from mishear.text.tokens import tokenise
 
+_AMPLE_TURNS = 20_000
+
 
 @dataclass
 class Evidence:
@@ -34,6 +36,14 @@ class Evidence:
     def has_logs(self) -> bool:
         """False when the corpus is sentences alone, with no hypotheses."""
         return bool(self.model.manifest["corpus"]["pairs"])
+
+    @property
+    def base_outweighs(self) -> bool:
+        """Whether the logs are too few to replace what the base fitted on its own sample."""
+        if self.base is None:
+            return False
+        earlier = self.model.manifest["base"]["turns"]
+        return 4 * self.sample.turns.num_rows < min(earlier, _AMPLE_TURNS)
 
     def recount(self, counter: Counter, part: Aligned) -> pl.DataFrame:
         """What a part of the sample added to a count table."""

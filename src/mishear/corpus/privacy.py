@@ -5,7 +5,7 @@ Rare wording is never replayed. It is stored only as up to three words that are 
 ordinary. Addresses and long numbers are never stored.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -41,6 +41,20 @@ class Privacy:
     """Hashes of the common words, short runs and whole turns."""
     sample: Aligned | None = None
     """Where the callers of any longer run are counted."""
+
+    @classmethod
+    def of(
+        cls,
+        vocabulary: pl.DataFrame,
+        min_callers: int,
+        common_runs: Sequence[int] | np.ndarray = (),
+        sample: Aligned | None = None,
+    ) -> "Privacy":
+        """For a model's vocabulary, and the runs that were found common."""
+        words = vocabulary.filter(pl.col("word") != WITHHELD)
+        common_words = tokenise(words.filter("common")["word"]).ids
+        common = np.append(np.asarray(common_runs, np.int64), common_words)
+        return cls(min_callers, words["word"], common, sample)
 
     @property
     def public(self) -> bool:

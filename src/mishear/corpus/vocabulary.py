@@ -5,10 +5,11 @@ import polars as pl
 
 from mishear.compiled.strings import hash_ranges
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.digits import LONGEST_NUMBER, digits_in
 from mishear.corpus.privacy import WITHHELD, WITHHELD_ID
 from mishear.text.spelling import LONGEST_WORD
 from mishear.text.style import Style
-from mishear.text.tokens import Tokens
+from mishear.text.tokens import Tokens, tokenise
 
 
 def count_spellings(batch: Aligned) -> pl.DataFrame:
@@ -75,3 +76,35 @@ def fit_vocabulary(spellings: pl.DataFrame, style: Style) -> pl.DataFrame:
         .sort(-pl.col("said") - pl.col("heard"), "word")
         .drop("id")
     )
+
+
+def classify(
+    vocabulary: pl.DataFrame, common_runs: np.ndarray | None, ordinary: np.ndarray
+) -> pl.DataFrame:
+    """Say which words are `common` and which `ordinary`. With no `common_runs`, all are common."""
+    ids = tokenise(vocabulary["word"]).ids
+    common = np.ones(len(ids), bool) if common_runs is None else np.isin(ids, common_runs)
+    return vocabulary.with_columns(
+        common=common & (ids != WITHHELD_ID), ordinary=np.isin(ids, ordinary)
+    )
+
+
+def is_storable(vocabulary: pl.DataFrame) -> np.ndarray:
+    short = digits_in(vocabulary["word"]) <= LONGEST_NUMBER
+    return (vocabulary["common"] | vocabulary["ordinary"]).to_numpy() & short
+
+
+def withhold_words(vocabulary: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """The placeholder takes the counts of the words that may not be stored. Also how many."""
+    kept = is_storable(vocabulary) & (vocabulary["word"] != WITHHELD).to_numpy()
+    withheld = vocabulary.filter(~kept)
+    placeholder = withheld.select(
+        word=pl.lit(WITHHELD),
+        transcribed=pl.lit(""),
+        said=pl.sum("said"),
+        heard=pl.sum("heard"),
+        common=False,
+        ordinary=False,
+    )
+    count = int((withheld["word"] != WITHHELD).sum())
+    return pl.concat([vocabulary.filter(kept), placeholder]), count

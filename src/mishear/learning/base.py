@@ -3,7 +3,9 @@
 import polars as pl
 
 from mishear.corpus.settings import LearnSettings
+from mishear.migration import upgrade
 from mishear.model.folder import Model
+from mishear.storage.models import read_model
 from mishear.text.tokens import tokenise
 
 
@@ -11,7 +13,7 @@ def open_base(settings: LearnSettings) -> Model | None:
     base = settings.base
     if base is None:
         return None
-    return base if isinstance(base, Model) else Model.read(base)
+    return upgrade(base if isinstance(base, Model) else read_model(base))
 
 
 def add_base(model: Model, base: Model | None) -> Model:

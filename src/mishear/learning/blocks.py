@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mishear.channels.base import Channel
+from mishear.channels.dial_curve import fit_dial
 from mishear.channels.fragment.counting import FRAGMENTS, fit_fragments
 from mishear.channels.registry import CHANNELS, channel_class
 from mishear.confidence.fitting import fit_confidence
@@ -22,6 +23,7 @@ from mishear.model.folder import Model
 from mishear.semantics.acts import understanding
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.learn import UTTERANCES, build_templates, fit_decoders
+from mishear.semantics.questions import system_acts
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Block:
     needs: tuple[str, ...] = ()
     """The earlier blocks whose parts `fit` reads."""
     inherits: tuple[str, ...] = ()
-    """Names of what it stores, as patterns: a base model's stays if the logs teach it nothing."""
+    """What it stores, as patterns of names. A base's stays if the logs teach it too little."""
 
 
 def _channels(settings: LearnSettings) -> dict[str, type[Channel]]:
@@ -69,8 +71,10 @@ def _fit_confidence(evidence: Evidence) -> Model:
     understood = np.full(turns.num_rows, -1)
     decoder = load_decoder(evidence.model.tables, None)
     if decoder and {"act", "hypothesis", "confidence"} <= set(turns.column_names):
-        understood = understanding(turns["act"], decoder.decode_many(turns["hypothesis"]))
-    return fit_confidence(evidence.sample, understood)
+        keys = 1 + np.arange(turns.num_rows)
+        heard_acts = decoder.decode_many(turns["hypothesis"], system_acts(turns), keys=keys)
+        understood = understanding(turns["act"], heard_acts)
+    return fit_confidence(evidence.sample, understood, evidence.privacy)
 
 
 def _fit_channels(evidence: Evidence) -> Model:
@@ -95,8 +99,9 @@ BLOCKS = (
     Block("FitLanguageModel", fit_language_model, _ngram_counters),
     Block("CountFragments", fit_fragments, _fragment_counters),
     Block("BuildTemplates", build_templates, _utterance_counters),
-    Block("FitDecoder", fit_decoders, _utterance_counters, inherits=("decoder_*",)),
+    Block("FitDecoder", fit_decoders, _utterance_counters),
     Block("FitConfidence", _fit_confidence, needs=("FitDecoder",), inherits=("confidence",)),
     Block("FitChannel", _fit_channels, _channel_counters, needs=_HEARING),
     Block("FitLists", fit_lattice, needs=(*_HEARING, "FitChannel"), inherits=("lattice",)),
+    Block("FitDial", fit_dial, needs=(*_HEARING, "FitChannel")),
 )

@@ -53,8 +53,11 @@ def fit_block(
             both = count_tables.merge([own[name], base.tables[name]])
             limit = count_tables.BUCKETS * count_tables.ROWS_PER_BUCKET
             own[name] = count_tables.ordered(count_tables.commonest(both, limit))
+    inherited = base.part(*block.inherits) if base else Model()
+    if evidence.base_outweighs and not own and not inherited.is_empty():
+        return inherited
     part = block.fit(replace(evidence, counts=own, model=join_parts(evidence, needed)))
-    return base.part(*block.inherits) if base and part.is_empty() else part
+    return inherited if part.is_empty() else part
 
 
 def join_parts(evidence: Evidence, parts: Iterable[Model]) -> Model:

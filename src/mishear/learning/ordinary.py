@@ -10,7 +10,7 @@ from mishear.language.scoring import LanguageModel
 from mishear.model.folder import Model
 from mishear.phonetics.languages import guess_language, primary_language
 from mishear.phonetics.lexicon import parse_lexicon
-from mishear.phonetics.pronounce import Pronouncer
+from mishear.phonetics.pronounce import listed_words
 from mishear.semantics.ontology import parse_ontology
 from mishear.text.tokens import tokenise
 
@@ -38,22 +38,11 @@ def fit_pronunciation(words: pl.DataFrame, settings: LearnSettings, base: Model 
 
 def ordinary_words(vocabulary: pl.DataFrame, model: Model, settings: LearnSettings) -> np.ndarray:
     """Ids of the words in the pronouncing dictionary, the lexicon, the ontology and `lm`."""
-    words = []
-    if primary_language(model.manifest["language"]) == "en":
-        english = Pronouncer("en").dictionary()["word"]
-        listed = np.isin(tokenise(vocabulary["word"]).ids, tokenise(english).ids)
-        # English is also the guess for an unknown language, in which its words may be names.
-        if (
-            settings.language
-            or 2 * vocabulary["said"].filter(listed).sum() >= vocabulary["said"].sum()
-        ):
-            words.append(english)
-    if "lexicon" in model.tables:
-        words.append(model.tables["lexicon"]["word"])
+    words = [pl.Series(dtype=pl.String)]
     if given := settings.ontology:
         values = parse_ontology(given.content, given.name).values()
         words.append(pl.Series([value for slot in values for value in slot], dtype=pl.String))
     if given := settings.lm:
         language = LanguageModel.of(parse_language(given.content, given.name).files)
         words.append(pl.Series(language.words, dtype=pl.String))
-    return tokenise(pl.concat(words) if words else []).ids
+    return np.append(listed_words(model, vocabulary), tokenise(pl.concat(words)).ids)

@@ -8,9 +8,10 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import to_arrow
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.evidence import Evidence
+from mishear.corpus.privacy import Privacy
 from mishear.corpus.sample import column_hashes
 from mishear.learning.base import all_learned
-from mishear.learning.survey import privacy_of
+from mishear.migration import upgrade
 from mishear.model.folder import Model
 from mishear.text.tokens import tokenise
 
@@ -24,9 +25,7 @@ def fit_fingerprints(evidence: Evidence) -> Model:
     whole, distinctive = _fingerprints(evidence.model, turns)
     table = pl.DataFrame({"fingerprint": np.append(whole, distinctive)})
     if base is None:
-        said = pl.DataFrame(turns.select(["reference"]))
-        kept = said.sample(min(said.height, 10_000), seed=0).fill_null("").sort("reference")
-        return Model(tables={"fingerprints": table, "references": kept})
+        return Model(tables={"fingerprints": table})
     table = pl.concat([table, base.tables["fingerprints"]]).unique(maintain_order=True)
     seen = {"seen_by_base": round(learned_share(base, turns), 3)}
     return Model(seen, {"fingerprints": table.head(_MOST_FINGERPRINTS)})
@@ -34,7 +33,7 @@ def fit_fingerprints(evidence: Evidence) -> Model:
 
 def learned_share(model: Model, turns: pa.Table) -> float:
     """An estimate of the share of `turns` that the model learned from."""
-    whole, distinctive = _fingerprints(model, turns)
+    whole, distinctive = _fingerprints(upgrade(model), turns)
     known = model.tables["fingerprints"]["fingerprint"].to_numpy()
     if whole in known:
         return 1.0
@@ -47,7 +46,8 @@ def _fingerprints(model: Model, turns: pa.Table) -> tuple[np.int64, np.ndarray]:
 
     Other turns recur in any two files by chance. Words that the model withholds are masked first.
     """
-    privacy, batch = privacy_of(model, np.zeros(0, np.int64)), align_pairs(turns)
+    privacy = Privacy.of(model.tables["vocabulary"], model.manifest["privacy"]["min_callers"])
+    batch = align_pairs(turns)
     said, heard = (
         tokenise(privacy.mask_texts(pl.Series(to_arrow(side.texts))))
         for side in (batch.said, batch.heard)

@@ -2,25 +2,22 @@
 
 from dataclasses import asdict
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.callers import CallerCounter, count_callers
 from mishear.corpus.counts import Counter, ordered
-from mishear.corpus.digits import LONGEST_NUMBER, digits_in
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.privacy import WITHHELD, WITHHELD_ID, Privacy
+from mishear.corpus.privacy import Privacy
 from mishear.corpus.sample import in_content_order
 from mishear.corpus.settings import LearnSettings
-from mishear.corpus.vocabulary import count_spellings, fit_vocabulary
+from mishear.corpus.vocabulary import classify, count_spellings, fit_vocabulary, withhold_words
 from mishear.errors import MishearError
 from mishear.learning.base import add_base, open_base
 from mishear.learning.ordinary import fit_pronunciation, ordinary_words
 from mishear.model.folder import Model
 from mishear.text.style import learn_style
-from mishear.text.tokens import tokenise
 
 _TOTALS = ("turns", "pairs", "words", "errors", "wrong_turns")
 
@@ -53,43 +50,11 @@ def survey(counts: dict[str, pl.DataFrame], turns: pa.Table, settings: LearnSett
     if common_runs is None:
         model |= Model({"privacy": {"min_callers": 1}})
         return Evidence({}, sample, settings, model, Privacy(), base)
-    model |= withhold_words(model.tables["vocabulary"], min_callers)
-    privacy = privacy_of(model, common_runs, sample)
+    words, withheld = withhold_words(model.tables["vocabulary"])
+    facts = {"min_callers": min_callers, "withheld": withheld}
+    model |= Model({"privacy": facts}, {"vocabulary": words})
+    privacy = Privacy.of(words, min_callers, common_runs, sample)
     return Evidence({}, sample, settings, model, privacy, base)
-
-
-def classify(
-    words: pl.DataFrame, common_runs: np.ndarray | None, ordinary: np.ndarray
-) -> pl.DataFrame:
-    """Say which words of a vocabulary are `common` and which `ordinary`."""
-    ids = tokenise(words["word"]).ids
-    common = np.ones(len(ids), bool) if common_runs is None else np.isin(ids, common_runs)
-    return words.with_columns(common=common & (ids != WITHHELD_ID), ordinary=np.isin(ids, ordinary))
-
-
-def withhold_words(vocabulary: pl.DataFrame, min_callers: int) -> Model:
-    """The placeholder takes the place, and the counts, of all the words that may not be stored."""
-    storable = (vocabulary["common"] | vocabulary["ordinary"]).to_numpy()
-    kept = storable & (digits_in(vocabulary["word"]) <= LONGEST_NUMBER)
-    withheld = vocabulary.filter(~kept)
-    placeholder = withheld.select(
-        word=pl.lit(WITHHELD),
-        transcribed=pl.lit(""),
-        said=pl.sum("said"),
-        heard=pl.sum("heard"),
-        common=False,
-        ordinary=False,
-    )
-    facts = {"min_callers": min_callers, "withheld": int((withheld["word"] != WITHHELD).sum())}
-    table = pl.concat([vocabulary.filter(kept), placeholder])
-    return Model({"privacy": facts}, {"vocabulary": table})
-
-
-def privacy_of(model: Model, common_runs: np.ndarray, sample: Aligned | None = None) -> Privacy:
-    """The rule for a model's vocabulary, and the runs that were found common."""
-    words = model.tables["vocabulary"].filter(pl.col("word") != WITHHELD)
-    common = np.union1d(common_runs, tokenise(words.filter("common")["word"]).ids)
-    return Privacy(model.manifest["privacy"]["min_callers"], words["word"], common, sample)
 
 
 def _count_totals(batch: Aligned) -> pl.DataFrame:

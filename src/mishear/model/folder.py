@@ -3,22 +3,31 @@
 import io
 import json
 import os
+import re
 import shutil
+import stat
 import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import reduce
+from operator import and_
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from mishear import ready_made
 from mishear.errors import MishearError
 from mishear.schemas import arrow_schema, avro_schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+PUBLIC = "PUBLIC"
+"""A file of this name, put in a folder of format 1, declares that its logs were public."""
+_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.directory")
 _FORMAT = "mishear model"
 _MARKER = b"mishear-avro-v1."  # Fixed, so that equal tables give equal files.
 
@@ -69,6 +78,8 @@ class Model:
         """From the files of the folder `where`, which errors name."""
         manifest = _manifest(files.get(MANIFEST), where)
         checksums = manifest.pop("files")
+        if manifest["version"] == 1 and PUBLIC in files:
+            manifest["public"] = True
         for name, checksum in checksums.items():
             if name not in files:
                 raise MishearError(f"{where}: the model is damaged: {name} is missing")
@@ -80,9 +91,12 @@ class Model:
 
     @classmethod
     def read(cls, folder: str | os.PathLike[str]) -> "Model":
-        path = Path(folder)
+        """From a local folder, or the name of a ready-made model."""
+        path = ready_made.FOLDER / folder if ready_made.is_ready_made(folder) else Path(folder)
         if not path.is_dir():
-            raise MishearError(f"{folder}: no such model folder (mishear learn makes one)")
+            names = ", ".join(ready_made.names())
+            hint = f"mishear learn makes one{names and f'; ready-made: {names}'}"
+            raise MishearError(f"{folder}: no such model folder ({hint})")
         found = path.iterdir() if (path / MANIFEST).is_file() else []
         return cls.decode({f.name: f.read_bytes() for f in found if f.is_file()}, str(folder))
 
@@ -98,6 +112,7 @@ class Model:
             for name, content in self.encode().items():
                 (new / name).write_bytes(content)
             if target.exists():
+                _keep_permissions(target, new)
                 target.rename(old)
             new.rename(target)
         finally:
@@ -118,13 +133,25 @@ def check_replaceable(folder: str | os.PathLike[str]) -> None:
 
 
 def check_owned(names: list[str], manifest: bytes | None, where: str) -> None:
-    """Refuse a folder with these files unless its manifest lists them all."""
+    """Refuse a folder with these files unless its manifest lists all but a desktop's litter."""
     listed = _parse(manifest).get("files")
-    strangers = sorted(set(names) - ({MANIFEST, *listed} if listed else set()))
+    owned = {MANIFEST, PUBLIC, *listed} if listed else set()
+    strangers = sorted(name for name in set(names) - owned if not _LITTER.fullmatch(name))
     if strangers:
         raise MishearError(
             f"{where} holds {strangers[0]}, which is not part of a model: choose another folder"
         )
+
+
+def _keep_permissions(old: Path, new: Path) -> None:
+    """The new folder is open to nobody that the old one, or any of its files, was closed to."""
+    modes = [file.stat().st_mode for file in old.iterdir() if not _LITTER.fullmatch(file.name)]
+    for file in new.iterdir() if modes else ():
+        file.chmod(stat.S_IMODE(reduce(and_, modes)))
+    for path in (new, *new.iterdir()):
+        with suppress(PermissionError):
+            os.chown(path, -1, old.stat().st_gid)
+    shutil.copymode(old, new)
 
 
 class _Tables(Mapping[str, pl.DataFrame]):

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice, product
 
+import numpy as np
 import polars as pl
 
 from mishear.model.folder import Model
 from mishear.phonetics import english, espeak
-from mishear.phonetics.languages import language_of_script
+from mishear.phonetics.languages import language_of_script, primary_language
 from mishear.phonetics.lexicon import LEXICON
 from mishear.phonetics.phones import BOUNDARY, read_ipa
 from mishear.text.tokens import normalise, tokenise
@@ -84,6 +85,18 @@ class Pronouncer:
 
 def pronouncer_of(model: Model) -> Pronouncer:
     return Pronouncer(model.manifest["language"], model.tables.get("lexicon"))
+
+
+def listed_words(model: Model, vocabulary: pl.DataFrame) -> np.ndarray:
+    """Ids of the words in the user's lexicon, and in the pronouncing dictionary if there is one."""
+    lexicon = model.tables.get("lexicon")
+    own = tokenise([] if lexicon is None else lexicon["word"]).ids
+    if primary_language(model.manifest["language"]) != "en":
+        return own
+    listed, said = tokenise(Pronouncer("en").dictionary()["word"]).ids, vocabulary["said"]
+    # English is also the guess for an unknown language, whose names its dictionary may hold.
+    english_words = said.filter(np.isin(tokenise(vocabulary["word"]).ids, listed)).sum()
+    return np.append(own, listed) if 2 * english_words >= said.sum() else own
 
 
 def _transcribe(word: str, language: str) -> str:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from mishear.errors import MishearError
 from mishear.formats import Piece, read_piece
 from mishear.formats.checks import REJECTS
+from mishear.migration import upgrade
 from mishear.model.folder import Model
 from mishear.recording.takes import digest
 from mishear.semantics.learn import count_utterances
@@ -38,7 +39,7 @@ def read_script(pieces: Iterable[Piece], samples: int) -> tuple[list[pa.Table], 
 def load_utterances(model: Model | None) -> UtteranceModel:
     """A model's ways of saying acts or, without one, those of the built-in corpus."""
     if model is not None:
-        return UtteranceModel(model.tables)
+        return UtteranceModel(upgrade(model).tables)
     counts = count_utterances(pq.read_table(CORPUS)).cast({"count": pl.Float64})
     return UtteranceModel(fit_utterances(counts.sort("act", "reference"), read_ontology(ONTOLOGY)))
 

@@ -10,13 +10,14 @@ from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import Counter, merge, ordered
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
+from mishear.semantics.decoder import decoder_names
 from mishear.semantics.decoder.imitation import train_imitation
 from mishear.semantics.decoder.training import train_decoder
 from mishear.semantics.ontology import Ontology, parse_ontology
 from mishear.semantics.questions import common_questions
 from mishear.semantics.utterances.answers import fit_answers
 from mishear.semantics.utterances.templates import fit_utterances
-from mishear.semantics.withholding import PHRASE_TABLES, PrivateActs, common_phrases
+from mishear.semantics.withholding import PHRASE_TABLES, PrivateActs, common_phrases, value_of
 
 MOST_UTTERANCES = 30_000
 """Distinct pairs of act and utterance that a model keeps, at 64 bytes each."""
@@ -55,27 +56,39 @@ def fit_decoders(evidence: Evidence) -> Model:
     """A decoder of the true acts, and one that imitates the logged decoder."""
     counts, ontology = evidence.counts["utterances"], _ontology(evidence)
     private = PrivateActs(evidence, ontology)
-    sample, decoders = private.mask(_asked(evidence)), {}
+    sample, decoders = private.mask(_asked(evidence)), _earlier_decoders(evidence.base)
     said = _count(sample, text="reference", act="act", question="question")
     if counts.height:
         # The sample of a large corpus misses rare acts, which the decoder should still know.
-        kept = pl.DataFrame(private.mask(_bounded(counts).to_arrow())).select(
+        known = [pl.DataFrame(private.mask(_bounded(counts).to_arrow()))]
+        known += evidence.base.part("utterances").tables.values() if evidence.base else []
+        kept = pl.concat(known).select(
             text="reference", act="act", question=pl.lit(""), count=pl.lit(1, pl.Int64)
         )
         said = pl.concat([said, kept.unique().join(said, ["text", "act"], "anti")])
     heard = {"text": "hypothesis", "question": "question"}
     if (true := pl.concat([said, _count(sample, **heard, act="act")], how="diagonal")).height:
-        decoders["true"] = train_decoder(true, ontology)
-    if (logged := _count(sample, **heard, act="heard_act")).height:
+        decoders["true"] = private.storable(train_decoder(true, ontology))
+    logged = _count(sample, **heard, act="heard_act")
+    if logged.height and not ("logged" in decoders and evidence.base_outweighs):
         judged = _count(sample, **heard, act="heard_act", true_act="act")
-        decoders["logged"] = train_imitation(logged, judged, ontology)
+        decoders["logged"] = private.storable(train_imitation(logged, judged, ontology))
     tables: dict[str, pl.DataFrame] = {}
     for name, decoder in decoders.items():
-        decoder["decoder_wordings"] = private.storable_wordings(decoder["decoder_wordings"])
         for table, rows in decoder.items():
             named = rows.with_columns(decoder=pl.lit(name)).select("decoder", *rows.columns)
-            tables[table] = pl.concat([tables.get(table, named.clear()), named])
+            tables[table] = pl.concat(
+                [tables.get(table, named.clear()), named], how="vertical_relaxed"
+            )
     return Model(tables=tables)
+
+
+def _earlier_decoders(base: Model | None) -> dict[str, dict[str, pl.DataFrame]]:
+    tables = base.part("decoder_*").tables if base else {}
+    return {
+        name: {table: rows.filter(decoder=name).drop("decoder") for table, rows in tables.items()}
+        for name in decoder_names(tables)
+    }
 
 
 def _asked(evidence: Evidence) -> pa.Table:
@@ -93,8 +106,15 @@ def _added(new: pl.DataFrame | None, old: pl.DataFrame) -> pl.DataFrame:
 
 
 def _ontology(evidence: Evidence) -> Ontology:
+    """The user's, with the values that a base model's decoders know."""
     given = evidence.settings.ontology
-    return parse_ontology(given.content, given.name) if given else {}
+    ontology = parse_ontology(given.content, given.name) if given else {}
+    if evidence.base and "decoder_wordings" in evidence.base.tables:
+        for slot, item in (
+            evidence.base.tables["decoder_wordings"].select("slot", "item").iter_rows()
+        ):
+            ontology.setdefault(slot, []).append(str(value_of(item)))
+    return {slot: list(dict.fromkeys(values)) for slot, values in ontology.items()}
 
 
 def _count(turns: pa.Table, **fields: str) -> pl.DataFrame:

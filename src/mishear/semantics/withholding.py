@@ -37,7 +37,7 @@ class PrivateActs:
             return utterances
         acts, texts = utterances["act"].to_list(), utterances["reference"].to_list()
         for row, act in enumerate(acts):
-            for value in sorted(_values(act) & self._private):
+            for value in sorted(values_in(act) & self._private):
                 mention = rf"(?i)(?<!\w){re.escape(value)}(?!\w)"
                 texts[row] = re.sub(mention, WITHHELD, texts[row])
             acts[row] = self._without_private(act, WITHHELD)
@@ -59,16 +59,18 @@ class PrivateActs:
             frame = frame.with_columns(acts.replace(safe))
         return frame.to_arrow()
 
-    def storable_wordings(self, table: pl.DataFrame) -> pl.DataFrame:
-        """A decoder's wordings: each value's own name, and any other words that may be stored."""
+    def storable(self, decoder: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+        """A decoder keeps each value's own name, and any other wording that may be stored."""
+        table = decoder["decoder_wordings"]
         named = [
-            wording == parse_act(f"inform({item})")[0].items[0].value
+            wording == value_of(item)
             for wording, item in table.select("wording", "item").iter_rows()
         ]
-        return table.filter(np.array(named, bool) | self._privacy.may_store(table["wording"]))
+        kept = np.array(named, bool) | self._privacy.may_store(table["wording"])
+        return decoder | {"decoder_wordings": table.filter(kept)}
 
     def _without_private(self, act: str, placeholder: str | None) -> str:
-        if not _values(act) & self._private:
+        if not values_in(act) & self._private:
             return act
         parts = []
         for part in parse_act(act):
@@ -84,10 +86,10 @@ class PrivateActs:
         sample, callers = evidence.sample, defaultdict(set)
         for name in set(_ACT_FIELDS) & set(sample.turns.column_names):
             for act, caller in zip(sample.turns[name].to_pylist(), sample.callers(), strict=True):
-                for value in _values(act) if act else ():
+                for value in values_in(act) if act else ():
                     callers[value].add(caller)
         counted = evidence.counts["utterances"]["act"].unique()
-        values = pl.Series(sorted(set(callers).union(*map(_values, counted))), dtype=pl.String)
+        values = pl.Series(sorted(set(callers).union(*map(values_in, counted))), dtype=pl.String)
         meant = np.array([len(callers[value]) for value in values]) >= self._privacy.min_callers
         common = (meant & ~_holds_secret(values)) | self._privacy.is_common(values)
         return set(values.filter(~common)) - self._listed
@@ -101,9 +103,8 @@ def common_phrases(tables: dict[str, pl.DataFrame], privacy: Privacy) -> dict[st
     kept = {name: table.filter(~blanked.fill_null(False)) for name, table in tables.items()}
     utterances, templates, wordings = (kept[name] for name in PHRASE_TABLES[:3])
 
-    stretches = templates["template"].str.replace_all(r"\{[^}]*\}", "{").str.split("{")
-    rows = np.repeat(np.arange(templates.height), stretches.list.len().to_numpy())
-    rare = ~privacy.is_common(pl.Series(stretches.to_arrow().flatten(), dtype=pl.String))
+    stretches, rows = stretches_of(templates["template"])
+    rare = ~privacy.is_common(stretches)
     own_name = wordings["wording"].str.to_lowercase() == wordings["value"].str.to_lowercase()
     return kept | {
         "utterances": utterances.filter(privacy.is_common(utterances["reference"])),
@@ -114,8 +115,19 @@ def common_phrases(tables: dict[str, pl.DataFrame], privacy: Privacy) -> dict[st
     }
 
 
+def stretches_of(templates: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    """The texts between blanks, and the template that each is from."""
+    stretches = templates.str.replace_all(r"\{[^}]*\}", "{").str.split("{")
+    rows = np.repeat(np.arange(len(templates)), stretches.list.len().to_numpy())
+    return pl.Series(stretches.to_arrow().flatten(), dtype=pl.String), rows
+
+
+def value_of(item: str) -> str | None:
+    return parse_act(f"inform({item})")[0].items[0].value
+
+
 @lru_cache(1 << 16)
-def _values(act: str) -> frozenset[str]:
+def values_in(act: str) -> frozenset[str]:
     return frozenset(item.value for part in parse_act(act) for item in part.items if item.value)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from mishear.channels.base import Grammar
 from mishear.channels.registry import channel_class
 from mishear.errors import MishearError
+from mishear.migration import upgrade
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.utterances import UtteranceModel
@@ -16,6 +17,7 @@ class Blocks:
     """The utterance model, the channel and the decoder of a model, as the settings choose them."""
 
     def __init__(self, model: Model, settings: Settings) -> None:
+        model = upgrade(model)
         self.model, self.settings = model, settings
         held = model.manifest["channels"]
         self.channel_name = settings.channel or ("fragment" if settings.as_published else held[0])

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mishear.channels.base import Grammar
+from mishear.channels.dial_curve import odds_on_curve
 from mishear.confidence.scale import scale_of
 from mishear.errors import MishearError
 from mishear.model.folder import Model
@@ -125,20 +126,25 @@ class Simulator(Blocks):
         self._ids.restart(int(seed))
 
     def odds(self, grammar: Grammar = None) -> float:
-        """The dial or, until `tune` sets it, one tuned on the grammar or the model's references."""
+        """The dial or, until `tune` sets it, one for the grammar or for speech like the logs'."""
         if self.dial is not None:
             return self.dial
         phrases = tuple(grammar or ())
         if phrases not in self._dials:
-            texts = phrases or self.model.tables["references"]
-            self._dials[phrases] = self._odds_for(
-                Run(self, grammar=grammar), to_turns(texts, None, {})
-            )
+            self._dials[phrases] = self._odds_without_input(grammar)
         return self._dials[phrases]
 
     def probability(self, confidence: float | None) -> float | None:
         """A score on the recogniser's scale as a number from 0 to 1."""
         return None if confidence is None else self._scale.probability(confidence)
+
+    def _odds_without_input(self, grammar: Grammar) -> float:
+        # Format 1 kept sentences to tune on, where later formats keep a curve.
+        texts = tuple(grammar) if grammar else self.model.tables.get("references")
+        if texts is not None:
+            return self._odds_for(Run(self, grammar=grammar), to_turns(texts, None, {}))
+        published, wer = self.settings.as_published, self.settings.wer or 0.0
+        return odds_on_curve(self.model, self.channel_name, published, wer)
 
     def _odds_for(self, run: Run, turns: pa.Table) -> float:
         if self.settings.wer is None:

@@ -4,8 +4,14 @@ import os
 import posixpath
 
 from mishear.model.folder import MANIFEST, Model, check_owned, check_replaceable
-from mishear.storage.files import AnyFiles, entries, is_remote, read_file, remove_folder
+from mishear.ready_made import is_ready_made
+from mishear.storage.files import AnyFiles, absolute, entries, is_remote, read_file, remove_folder
 from mishear.storage.scratch import COMMITTING, is_scratch, scratch_in
+
+
+def locate_model(model: str | os.PathLike[str]) -> str:
+    """What names the same model on any worker: a ready-made one's name, or an absolute path."""
+    return os.fspath(model) if is_ready_made(model) else absolute(model)
 
 
 def read_model(folder: str | os.PathLike[str]) -> Model:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from mishear.corpus.privacy import WITHHELD
+
 _SHARE = pl.col("count") / pl.col("count").sum().over("said")
 _COMMONEST_FIRST = -pl.col("count"), "said", "heard"
 
@@ -19,6 +21,7 @@ def commonest_confusions(table: pl.DataFrame, count: int) -> pl.DataFrame:
     """Of single words, and of two that merge: `said`, `heard`, `count` and `share`."""
     said, heard = pl.col("said").str.split(" "), pl.col("heard").str.split(" ")
     wrong = _ranked(table).filter(pl.col("said") != pl.col("heard"), pl.col("said") != "")
+    wrong = wrong.filter(~pl.concat_str("said", "heard").str.contains(WITHHELD, literal=True))
     merges = wrong.filter(
         said.list.len() == 2,
         heard.list.len() == 1,

@@ -1,6 +1,7 @@
 """Say an act: as the logs did, else by a template, else piece by piece, else plainly."""
 
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +63,10 @@ class UtteranceModel:
     def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
         if "utterances" not in tables:
             raise MishearError("the model cannot say acts: its logs had no act with a reference")
-        self._acts = tables["utterances"]["act"]
+        # An intent may have no utterance that is common enough to keep.
+        types = tables.get("decoder_types")
+        bare = () if types is None else compress(types["type"], types["bare"])
+        self._acts = {*tables["utterances"]["act"], *bare}
         self._loop = TextLoop(_say_all, build_phrases(tables), _make_scratch)
 
     def knows(self, text: str) -> bool:
