@@ -14,13 +14,13 @@ import polars as pl
 
 import mishear
 from mishear.corpus.settings import LearnSettings
-from mishear.evaluation.detector import detect
+from mishear.evaluation.alignment import align_turns
+from mishear.evaluation.detector.detection import Detection
 from mishear.evaluation.intervals import BUCKETS, Estimate, ratio
-from mishear.evaluation.sides import Side, compare
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 
-CALLERS, TRIALS = 40, 300
+CALLERS, TRIALS = 40, 100
 
 
 def main() -> None:
@@ -32,31 +32,31 @@ def main() -> None:
     real = pl.DataFrame(read_turns(str(folder / "check.jsonl")))
     callers = real.select("speaker", "reference", "hypothesis").partition_by("speaker")
     errors, words = pl.col("errors"), pl.col("words")
-    wer = compare(real).turns.select(errors.sum() / words.sum()).item()
+    wer = align_turns(real).turns.select(errors.sum() / words.sum()).item()
 
-    def hear(turns: pl.DataFrame) -> Side:
+    def hear(turns: pl.DataFrame) -> pl.DataFrame:
         heard = pl.DataFrame(simulator.hear_many(turns["reference"].to_list()))
-        return compare(turns.with_columns(heard.select("hypothesis", "confidence")))
+        unlisted = pl.lit(None, pl.List(pl.String))
+        return turns.with_columns(heard.select("hypothesis", "confidence"), alternatives=unlisted)
 
     def trial(seed: int) -> dict[str, bool]:
         drawn = np.random.default_rng(seed).integers(len(callers), size=CALLERS)
         turns = pl.concat(callers[at].with_columns(bucket=n) for n, at in enumerate(drawn))
-        counted = compare(turns).turns
+        counted = align_turns(turns).turns
         by_turn = counted.with_columns(bucket=pl.col("row") % BUCKETS)
-        auc_words, auc_with_confidence = detect(hear(turns), hear(turns))
+        aucs = Detection(hear(turns), hear(turns), model).aucs
         return {
             "word error rate": holds(ratio(counted, errors, words), wer),
             "the same, if turns were resampled": holds(ratio(by_turn, errors, words), wer),
-            "AUC from words": holds(auc_words, 0.5),
-            "AUC with confidence": holds(auc_with_confidence, 0.5),
+            **{name: holds(auc, 0.5) for name, auc in aucs.items()},
         }
 
     for held in pl.DataFrame(map(trial, range(TRIALS))):
         print(f"{held.name:36}{held.mean():.0%} of {TRIALS} intervals")
 
 
-def holds(estimate: Estimate | None, truth: float) -> bool:
-    return estimate is not None and estimate.low <= truth <= estimate.high
+def holds(estimate: Estimate, truth: float) -> bool:
+    return estimate.low <= truth <= estimate.high
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mishear.corpus.settings import LearnSettings, UserFile
+from mishear.dialogue import dialogues_about
 from mishear.errors import MishearError
-from mishear.evaluation.assessment import assess
-from mishear.evaluation.evidence import gather
+from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.page.render import render_page
 from mishear.evaluation.report import Report
 from mishear.formats import LOCAL, ReadSettings, read_turns, write_turns
@@ -48,7 +48,7 @@ class Demo:
     def evaluate(self, simulator: Simulator) -> Report:
         """Of this channel alone: each further one would first have to be compiled."""
         channels = {simulator.channel_name: simulator}
-        report = assess(channels, gather(channels, self.checking))
+        report = evaluate(channels, [self.checking], dialogues_about)
         page = render_page(report, self._path("model"), [self._path("check.jsonl")])
         self._write("report.html", page)
         return report

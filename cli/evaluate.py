@@ -10,8 +10,9 @@ from mishear.cli.options import add_page_option, add_pipeline_options, add_readi
 _HINT = "Add -o report.html for the full report"
 _MEASURES = {
     "wer": ("Word error rate", ".1%"),
+    "spoken_wer": ("In spoken form", ".1%"),
     "ser": ("Sentence error rate", ".1%"),
-    "auc_words": ("Detector AUC", ".2f"),
+    "highest_auc": ("Highest AUC", ".2f"),
 }
 
 
@@ -29,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--decoder", metavar="NAME", help="for both sides: logged, true, none or module:function"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    parser.add_argument(
+        "--as-published", action="store_true", help="judge Schatzmann's procedure as printed"
+    )
     add_reading_options(parser, paired=True)
     add_pipeline_options(parser)
 
@@ -39,7 +43,9 @@ def run(args: argparse.Namespace) -> None:
 
     source = source_of(args, args.files, "learn")
     check_outputs(args, [args.model, *source.paths])
-    settings = {"seed": args.seed, "channel": args.channel, "decoder": args.decoder}
+    settings = {
+        name: getattr(args, name) for name in ("seed", "channel", "decoder", "as_published")
+    }
     graph = partial(evaluate, model=args.model, source=source, page=args.output, **settings)
     report = run_pipeline(args, "Evaluating", graph, beside=args.output or "report.html")["report"]
     if args.json:
@@ -58,6 +64,12 @@ def print_verdict(report: dict[str, Any]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     print("", *lines, "", sep="\n")
+    if clearest := [found[0] for found in report["giveaways"].values() if found]:
+        print("What gave it away, in shares of real and simulated turns:")
+        for it in clearest:
+            feature = "".join(filter(str.isprintable, it["feature"]))
+            print(f"{it['real']:7.1%}{it['simulated']:7.1%}  {feature}")
+        print()
 
 
 def _cell(estimate: dict[str, float] | None, form: str) -> str:

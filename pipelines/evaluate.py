@@ -7,7 +7,7 @@ import apache_beam as beam
 
 from mishear.evaluation.page.render import render_page
 from mishear.evaluation.report import Report
-from mishear.transforms.evaluate import AssessEvidence, GatherEvidence, shared_channels
+from mishear.transforms.evaluate import Assess, TallyErrors, shared_channels
 from mishear.transforms.files import absolute, write_file
 from mishear.transforms.reading import ReadTurns, Source
 
@@ -20,8 +20,8 @@ def evaluate(
     channels.get()  # A bad model or setting should fail before the run starts.
 
     turns, counts = pipeline | "Read" >> ReadTurns(source)
-    evidence = turns | "Gather evidence" >> GatherEvidence(channels)
-    report = evidence | "Assess" >> AssessEvidence(channels)
+    tally = turns | "Tally errors" >> TallyErrors(channels)
+    report = tally | "Assess" >> Assess(channels)
     if page:
         report = report | "Write page" >> beam.Map(_write, absolute(page), model, source.paths)
     return report | "Sum up" >> beam.Map(_sum_up, beam.pvalue.AsSingleton(counts))

@@ -1,14 +1,16 @@
-"""Compare a model with real turns: gather evidence from each batch, then assess it once."""
+"""Compare a model with real turns: tally each batch, then assess it once."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
 
+from mishear.dialogue import dialogues_about
 from mishear.errors import MishearError
 from mishear.evaluation.assessment import assess
-from mishear.evaluation.evidence import Evidence, gather, merge
 from mishear.evaluation.report import Report
+from mishear.evaluation.tally import Tally, merge, tally
 from mishear.evaluation.trial import load_channels
 from mishear.simulation.simulator import Simulator
 from mishear.transforms.batches import Batch, BulkyCoder
@@ -19,7 +21,7 @@ from mishear.transforms.watch import Watch, watch_of
 
 Channels = Shared[dict[str, Simulator]]
 
-beam.coders.registry.register_coder(Evidence, BulkyCoder)
+beam.coders.registry.register_coder(Tally, BulkyCoder)
 
 
 def shared_channels(model: str, **settings: Any) -> Channels:
@@ -27,57 +29,45 @@ def shared_channels(model: str, **settings: Any) -> Channels:
     return Shared(_load, absolute(model), settings)
 
 
-class GatherEvidence(beam.PTransform):
-    """From batches of real turns to one `Evidence`, whose size is bounded."""
+@dataclass
+class TallyErrors(beam.PTransform):
+    """From batches of real turns to one `Tally`, whose size is bounded."""
 
-    def __init__(self, channels: Channels) -> None:
-        super().__init__()
-        self.channels = channels
+    channels: Channels
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
         watch = watch_of(batches.pipeline)
-        parts = batches | "Hear and count" >> beam.FlatMap(_gather, self.channels, watch)
-        return parts | "Merge" >> beam.CombineGlobally(_MergeEvidence())
+        parts = batches | "Hear and count" >> beam.FlatMap(_tally, self.channels, watch)
+        return parts | "Merge" >> beam.CombineGlobally(_merge)
 
 
-class AssessEvidence(beam.PTransform):
-    """From `Evidence` to its `Report`."""
+@dataclass
+class Assess(beam.PTransform):
+    """From `Tally` to its `Report`."""
 
-    def __init__(self, channels: Channels) -> None:
-        super().__init__()
-        self.channels = channels
+    channels: Channels
 
-    def expand(self, evidence: beam.PCollection) -> beam.PCollection:
-        return evidence | "Assess" >> beam.Map(_assess, self.channels)
-
-
-class _MergeEvidence(beam.CombineFn):
-    def create_accumulator(self) -> Evidence | None:
-        return None
-
-    def add_input(self, merged: Evidence | None, part: Evidence) -> Evidence | None:
-        return self.merge_accumulators([merged, part])
-
-    def merge_accumulators(self, parts: Iterable[Evidence | None]) -> Evidence | None:
-        present = [part for part in parts if part]
-        return merge(present) if present else None
-
-    def extract_output(self, merged: Evidence | None) -> Evidence | None:
-        return merged
+    def expand(self, counted: beam.PCollection) -> beam.PCollection:
+        return counted | "Assess" >> beam.Map(_assess, self.channels)
 
 
 def _load(folder: str, settings: dict[str, Any]) -> dict[str, Simulator]:
     return load_channels(read_model(folder), **settings)
 
 
-def _gather(batch: Batch, channels: Shared, watch: Watch) -> Iterator[Evidence]:
+def _tally(batch: Batch, channels: Shared, watch: Watch) -> Iterator[Tally]:
     if batch.turns.num_rows:
         with watch.working():
-            evidence = gather(channels.get(), batch.turns)
-        yield evidence
+            counted = tally(channels.get(), batch.turns)
+        yield counted
 
 
-def _assess(evidence: Evidence | None, channels: Shared) -> Report:
-    if evidence is None:
+def _merge(parts: Iterable[Tally | None]) -> Tally | None:
+    present = [part for part in parts if part]
+    return merge(present) if present else None
+
+
+def _assess(counted: Tally | None, channels: Shared) -> Report:
+    if counted is None:
         raise MishearError("there are no turns to evaluate")
-    return assess(channels.get(), evidence)
+    return assess(channels.get(), counted, dialogues_about)

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 
 from mishear.corpus.settings import LearnSettings
+from mishear.dialogue import dialogues_about
 from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.trial import load_channels
 from mishear.learning.fitting import learn
@@ -66,4 +67,4 @@ def channels(model):
 
 @pytest.fixture(scope="package")
 def report(channels, logs):
-    return evaluate(channels, [logs])
+    return evaluate(channels, [logs], dialogues_about)

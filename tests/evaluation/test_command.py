@@ -1,8 +1,10 @@
 import json
 from dataclasses import asdict
 
+import jiwer
 import pytest
 
+import mishear
 from mishear.cli.main import main
 from mishear.formats import write_turns
 
@@ -57,3 +59,13 @@ def test_the_page_cannot_take_the_name_of_a_corpus(folder, capsys):
     with pytest.raises(SystemExit):
         main(["evaluate", "model", "first.jsonl", "-o", "second.csv"])
     assert "must end in .html" in capsys.readouterr().err
+
+
+def test_it_judges_the_published_procedure_on_request(folder, logs, capsys):
+    write_turns(logs.slice(0, 96), "few.jsonl")
+    assert main(["evaluate", "model", "few.jsonl", "--as-published", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    heard = mishear.load("model", as_published=True).hear_many(logs.slice(0, 96))
+    wer = jiwer.wer(heard["reference"].to_pylist(), heard["hypothesis"].to_pylist())
+    assert report["channel"] == "fragment"
+    assert report["channels"]["fragment"]["wer"]["value"] == pytest.approx(wer)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 
 from mishear import MishearError
+from mishear.dialogue import dialogues_about
 from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.figures import FIGURES
 from mishear.evaluation.meaning import semantic_accuracy
@@ -84,7 +85,10 @@ def test_it_says_when_the_turns_were_learned_from(report, channels, learned_logs
 
 
 def test_full_logs_give_every_figure_whose_field_they_have(report):
-    assert report.left_out == {"conditions": "the logs have no condition field"}
+    assert report.left_out == {
+        "conditions": "the logs have no condition field",
+        **dict.fromkeys(("oracle_error_rates", "rescues"), "the logs have no n-best lists"),
+    }
     assert list(report.figures["semantic_by_word_accuracy"].series) == [
         "real",
         "simulated",
@@ -117,7 +121,7 @@ def test_histograms_match_a_count_by_hand(report, logs):
 
 def test_the_logged_decoder_is_scored_beside_the_one_decoder(report, channels, logs):
     logged = ["null()" if row % 4 else act for row, act in enumerate(logs["act"].to_pylist())]
-    found = evaluate(channels, [logs.append_column("heard_act", [logged])])
+    found = evaluate(dict([*channels.items()][:1]), [logs.append_column("heard_act", [logged])])
     assert found.logged_act_accuracy.value == 0.25
     assert found.real.act_accuracy == report.real.act_accuracy
 
@@ -131,10 +135,48 @@ def test_the_logged_decoder_is_scored_beside_the_one_decoder(report, channels, l
     ],
 )
 def test_a_missing_field_leaves_out_its_figures_and_says_why(channels, logs, field, figures):
-    found = evaluate(channels, [logs.drop_columns(field)])
+    found = evaluate(channels, [logs.drop_columns(field).slice(0, 96)], dialogues_about)
     reason = f"the logs have no {field} field"
     assert {name for name, why in found.left_out.items() if why.startswith(reason)} == figures
     assert f"Left out because {reason}" in render_page(found, "model", ["logs"])
+
+
+def test_formatting_is_an_error_only_in_the_plain_rate(channels):
+    turns = pairs(("send fifteen dollars now", "Send $15 now."), ("it is fifty", "it is 15"))
+    real = evaluate(channels, [turns]).real
+    assert (real.wer.value, real.spoken_wer.value) == (by_jiwer(turns).wer, 1 / 7)
+
+
+def test_the_verdict_goes_by_the_best_detector(channels, logs):
+    rows = logs.select(["id", "reference", "hypothesis"]).to_pylist()
+    shouted = pa.Table.from_pylist([row | {"hypothesis": row["hypothesis"] + "!"} for row in rows])
+    found = evaluate({"contextual": channels["contextual"]}, [shouted])
+    assert found.channels["contextual"].auc_words.value < 0.6
+    assert found.verdict.grade == "poor" and "written form" in found.verdict.reasons[0]
+    assert "What gave the simulation away" in render_page(found, "model", ["logs"])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"entities": [{"start": 2, "end": 6, "entity": "food"}]},
+        {"entities": '[[2, 6, "food"]]'},
+        {"tags": ["O", "B-food", "O"]},
+        {"act": "inform(food=thai)"},
+    ],
+)
+def test_entities_and_lists_match_a_count_by_hand(channels, labels):
+    lists = [["a thai meal", "a tie meal"]] * 2 + [["a tie meal", "a thai meal"]]
+    lists += [["a tie meal", "a tea meal", "the thai meal"]] * 2 + [["a tie meal"]] * 3
+    rows = [
+        {"id": str(at), "reference": "a thai meal", "hypothesis": entries[0], **labels}
+        | {"nbest": [{"hypothesis": entry} for entry in entries]}
+        for at, entries in enumerate(lists)
+    ]
+    found = evaluate(channels, [pa.Table.from_pylist(rows)])
+    assert values(found, "entities") == {"food": 2 / 8}
+    assert values(found, "oracle_error_rates") == {"1": 6 / 24, "2": 5 / 24, "3": 5 / 24}
+    assert values(found, "rescues") == {"a misheard value": 3 / 6, "the whole sentence": 1 / 6}
 
 
 def test_one_turn_gives_a_report_that_claims_nothing(channels):

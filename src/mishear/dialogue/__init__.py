@@ -1,7 +1,7 @@
 """Simulated users and dialogue managers, joined by any error channel."""
 
 from mishear.dialogue.conversation import SUCCESS_REWARD, Conversation, World
-from mishear.dialogue.corpus import simulate_dialogues
+from mishear.dialogue.corpus import dialogues_about, simulate_dialogues
 from mishear.dialogue.domain import Domain, domain_from_acts
 from mishear.dialogue.goal import Goal
 from mishear.dialogue.habits import Habits
@@ -19,6 +19,7 @@ __all__ = [
     "Habits",
     "LearnedPolicy",
     "World",
+    "dialogues_about",
     "domain_from_acts",
     "read_domain",
     "rule_policy",

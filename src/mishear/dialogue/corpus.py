@@ -1,14 +1,16 @@
 """Whole dialogues as a table of turns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
 from mishear.dialogue.conversation import Conversation, Listener, Policy, World, act_text
-from mishear.dialogue.domain import Domain
+from mishear.dialogue.domain import Domain, domain_from_acts
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
 from mishear.dialogue.policies import rule_policy
+from mishear.simulation.simulator import Simulator
 
 _TEXT = pa.large_string()
 _ENTRY = [("hypothesis", _TEXT), ("confidence", pa.float64()), ("heard_act", _TEXT)]
@@ -33,6 +35,13 @@ def simulate_dialogues(
     world = World(domain, simulator, habits)
     rows = [row for n in numbers for row in _rows(world.start(f"{seed}-{n}").run(policy))]
     return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+def dialogues_about(simulator: Simulator, acts: Sequence[str], count: int) -> pa.Table:
+    """Dialogues with 5-best lists, in a domain invented from these acts' slots and values."""
+    settings = replace(simulator.settings, nbest=5)
+    listener = Simulator(simulator.model, settings)
+    return simulate_dialogues(listener, domain_from_acts(acts), range(count), settings.seed)
 
 
 def _rows(conversation: Conversation) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""From the merged evidence to the report."""
+"""From the merged tally to the report."""
 
 from collections.abc import Iterable
 
@@ -6,37 +6,46 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.errors import MishearError
-from mishear.evaluation.detector import detect
-from mishear.evaluation.evidence import REAL, Evidence, gather, merge
+from mishear.evaluation.detector.detection import Detection
 from mishear.evaluation.examples import commonest_confusions, sample_turns
 from mishear.evaluation.figures import FIGURES
 from mishear.evaluation.intervals import Estimate, ratio, share
 from mishear.evaluation.report import ChannelScores, LeftOutError, Report, Scores
-from mishear.evaluation.trial import Trial
+from mishear.evaluation.tally import REAL, Tally, merge, tally
+from mishear.evaluation.trial import Converse, Trial
 from mishear.evaluation.verdict import judge
 from mishear.learning.overlap import learned_share
 from mishear.semantics.acts import same_acts
 from mishear.simulation.simulator import Simulator
 
 
-def evaluate(simulators: dict[str, Simulator], tables: Iterable[pa.Table]) -> Report:
-    """All of an evaluation in this process, for the simulators from `load_channels`."""
-    return assess(simulators, merge(gather(simulators, table) for table in tables))
+def evaluate(
+    simulators: dict[str, Simulator], tables: Iterable[pa.Table], converse: Converse | None = None
+) -> Report:
+    """All of an evaluation in this process, for the simulators from `load_channels`.
+
+    `converse=mishear.dialogue.dialogues_about` adds the figures that need a simulated user.
+    """
+    return assess(simulators, merge(tally(simulators, table) for table in tables), converse)
 
 
-def assess(simulators: dict[str, Simulator], evidence: Evidence) -> Report:
-    turns, words = evidence.totals_of(REAL).select("turns", "words").sum().row(0)
+def assess(simulators: dict[str, Simulator], counted: Tally, converse: Converse | None) -> Report:
+    turns, words = counted.totals_of(REAL).select("turns", "words").sum().row(0)
     if not words:
         raise MishearError("no reference has any words, so there is no error rate to compare")
-    trial = Trial(simulators, evidence.sampled_turns())
-    real = Scores(*_rates(evidence, trial, REAL))
+    trial = Trial(simulators, counted.sampled_turns(), converse)
+    model, real = trial.simulator.model, Scores(*_rates(counted, trial, REAL))
+    detections = {
+        name: Detection(trial.sides[REAL], trial.sides[name], model) for name in simulators
+    }
     channels = {
         name: ChannelScores(
-            *_rates(evidence, trial, name),
-            ratio(evidence.totals_of(name), pl.col("extra_errors"), pl.col("words")),
-            *detect(trial.sides[REAL], trial.sides[name]),
+            *_rates(counted, trial, name),
+            ratio(counted.totals_of(name), pl.col("extra_errors"), pl.col("words")),
+            max(detection.aucs.values(), key=lambda auc: auc.value, default=None),
+            **detection.aucs,
         )
-        for name in simulators
+        for name, detection in detections.items()
     }
     figures, left_out = {}, {}
     for draw in FIGURES:
@@ -44,9 +53,8 @@ def assess(simulators: dict[str, Simulator], evidence: Evidence) -> Report:
             figures[draw.__name__] = draw(trial)
         except LeftOutError as reason:
             left_out[draw.__name__] = str(reason)
-    model = trial.simulator.model
     learned = learned_share(model, trial.turns.to_arrow())
-    compared = trial.sides[REAL], trial.sides[trial.channel]
+    chosen = detections[trial.channel]
     return Report(
         verdict=judge(real, channels, trial.channel, trial.turns.height, learned),
         channel=trial.channel,
@@ -57,24 +65,27 @@ def assess(simulators: dict[str, Simulator], evidence: Evidence) -> Report:
         turns=turns,
         words=words,
         sampled_turns=trial.turns.height,
-        resampled_by=evidence.unit(),
+        resampled_by=counted.unit(),
         learned_share=learned,
         seed=trial.simulator.settings.seed,
+        as_published=trial.simulator.settings.as_published,
+        giveaways=chosen.giveaways(),
         figures=figures,
         left_out=left_out,
-        confusions=commonest_confusions(*compared),
-        examples=sample_turns(*compared),
+        confusions=commonest_confusions(chosen.both),
+        examples=sample_turns(chosen.both),
     )
 
 
 def _rates(
-    evidence: Evidence, trial: Trial, side: str
-) -> tuple[Estimate, Estimate, Estimate | None]:
-    totals = evidence.totals_of(side)
+    counted: Tally, trial: Trial, side: str
+) -> tuple[Estimate, Estimate, Estimate, Estimate | None]:
+    totals = counted.totals_of(side)
     return (
         ratio(totals, pl.col("errors"), pl.col("words")),
+        ratio(totals, pl.col("spoken_errors"), pl.col("spoken_words")),
         share(totals, pl.col("wrong_turns"), pl.col("turns")),
-        _act_accuracy(trial.sides[side].turns),
+        _act_accuracy(trial.sides[side]),
     )
 
 

@@ -10,7 +10,6 @@ from mishear.evaluation.intervals import Estimate, ratio, share
 from mishear.evaluation.report import Figure, LeftOutError
 
 FEWEST_IN_BIN = 5
-MOST_CATEGORIES = 6
 
 Frames = Mapping[str, pl.DataFrame]
 
@@ -38,13 +37,13 @@ def counts(measure: pl.Expr, floors: Sequence[int]) -> Bins:
     return cut(measure, dict(zip([*labels, f"{floors[-1]}+"], floors, strict=True)))
 
 
-def categories(column: str, frames: Frames) -> Bins:
+def categories(column: str, frames: Frames, most: int = 6) -> Bins:
     """The values that are commonest on any side, and one bin for the rest."""
     shares = pl.concat(
         frame[column].alias("value").value_counts(normalize=True) for frame in frames.values()
     )
     ranked = shares.group_by("value").max().sort(-pl.col("proportion"), "value")["value"].to_list()
-    common = ranked if len(ranked) <= MOST_CATEGORIES + 1 else ranked[:MOST_CATEGORIES]
+    common = ranked if len(ranked) <= most + 1 else ranked[:most]
     place = pl.col(column).replace_strict(common, range(len(common)), default=len(common))
     return Bins(common + ["(others)"] * (common != ranked), place)
 

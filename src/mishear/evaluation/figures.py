@@ -5,17 +5,23 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from mishear.dialogue import SUCCESS_REWARD
 from mishear.evaluation import bins
+from mishear.evaluation.alignment import folded
 from mishear.evaluation.bins import Frames, distribution, trend
-from mishear.evaluation.intervals import share
+from mishear.evaluation.entities import holds, mentions
+from mishear.evaluation.intervals import ratio, share
 from mishear.evaluation.meaning import act_type, unit_count
 from mishear.evaluation.report import Figure, LeftOutError
 from mishear.evaluation.trial import BASELINE, Trial
 from mishear.reporting.page import round_steps
+from mishear.text.align import word_errors
+
+SUCCESS_REWARD = 20
 
 _WORDS, _ERRORS, _ACCURACY = pl.col("words"), pl.col("errors"), pl.col("accuracy")
 _ERROR_RATE = _ERRORS / _WORDS.clip(1)
+_DEPTHS = 1, 2, 3, 5, 10
+_RESCUE = "bucket", "alternatives"
 _DIALOGUE_BINS = bins.cut(
     pl.col("dialogue_accuracy"),
     {"<50%": 0, "50–60": 0.5, "60–70": 0.6, "70–80": 0.7, "80–90": 0.8, "90–100": 0.9},
@@ -53,6 +59,51 @@ def bursts(trial: Trial) -> Figure:
     }
     after = bins.Bins(["after a right turn", "after a wrong turn"], pl.col("previous").cast(int))
     return trend(frames, after, wrong, estimate=share)
+
+
+def entities(trial: Trial) -> Figure:
+    frames = {name: mentions(frame) for name, frame in trial.heard.items()}
+    if frames["real"].is_empty():
+        raise LeftOutError("the logs have no entities or slot values")
+    return trend(frames, bins.categories("entity", frames, 12), pl.col("kept"), estimate=share)
+
+
+def oracle_error_rates(trial: Trial) -> Figure:
+    """Of the best entry among the first so many."""
+    frames = {}
+    for name, frame in trial.listed.items():
+        rank = pl.int_range(1, pl.len() + 1).over("row")
+        entries = frame.select(
+            "row", "reference", entry=pl.concat_list("hypothesis", "alternatives")
+        )
+        entries = entries.explode("entry").with_columns(rank=rank)
+        errors = word_errors(entries["reference"], entries["entry"])[0]
+        best = entries.with_columns(errors=errors).group_by("row")
+        best = best.agg(_ERRORS.filter(pl.col("rank") <= n).min().alias(str(n)) for n in _DEPTHS)
+        frames[name] = frame.join(best, on="row")
+    depths = [str(n) for n in _DEPTHS if n <= trial.list_length]
+    series = {name: [ratio(f, pl.col(n), _WORDS) for n in depths] for name, f in frames.items()}
+    return Figure(depths, {**series})
+
+
+def rescues(trial: Trial) -> Figure:
+    """How often what the top entry got wrong is right further down."""
+    frames = {}
+    for name, frame in trial.listed.items():
+        missed = pl.concat(
+            [
+                frame.filter(_ERRORS > 0).select(*_RESCUE, value="reference", whole=True),
+                mentions(frame).filter(~pl.col("kept")).select(*_RESCUE, "value", whole=False),
+            ]
+        )
+        entry, value = pl.col("alternatives"), pl.col("value")
+        right = pl.when("whole").then(folded(entry) == folded(value)).otherwise(holds(entry, value))
+        entries = (
+            missed.with_row_index().explode("alternatives", empty_as_null=True).group_by("index")
+        )
+        frames[name] = entries.agg(pl.col("bucket", "whole").first(), rescued=right.any())
+    kinds = bins.Bins(["a misheard value", "the whole sentence"], pl.col("whole").cast(int))
+    return trend(frames, kinds, pl.col("rescued"), estimate=share)
 
 
 def act_types(trial: Trial) -> Figure:
@@ -129,7 +180,7 @@ def confidence_when_wrong(trial: Trial) -> Figure:
 
 
 FIGURES: list[Callable[[Trial], Figure]] = [
-    *(edit_mix, turn_error_rates, conditions, bursts),
+    *(edit_mix, turn_error_rates, conditions, bursts, entities, oracle_error_rates, rescues),
     *(confidence, confidence_when_right, confidence_when_wrong),
     *(decoded_act_types, semantic_by_word_accuracy),
     *(success, reward, fully_right, misunderstood),

@@ -4,6 +4,15 @@ from dataclasses import dataclass
 
 from mishear.evaluation.intervals import Estimate
 
+DETECTORS = {
+    "auc_words": "words",
+    "auc_listener": "sound and fluency",
+    "auc_written": "written form",
+    "auc_with_confidence": "confidence",
+    "auc_lists": "n-best lists",
+}
+"""What each one sees. Those for sound and for confidence also see the words."""
+
 
 class LeftOutError(Exception):
     """A part of the report cannot be made from these turns. The message says why."""
@@ -14,6 +23,7 @@ class Scores:
     """How the real recogniser, or one channel, heard the turns."""
 
     wer: Estimate
+    spoken_wer: Estimate
     ser: Estimate
     act_accuracy: Estimate | None
 
@@ -21,8 +31,17 @@ class Scores:
 @dataclass(frozen=True)
 class ChannelScores(Scores):
     wer_difference: Estimate
-    auc_words: Estimate | None
-    auc_with_confidence: Estimate | None
+    highest_auc: Estimate | None
+    auc_words: Estimate | None = None
+    auc_listener: Estimate | None = None
+    auc_written: Estimate | None = None
+    auc_with_confidence: Estimate | None = None
+    auc_lists: Estimate | None = None
+
+    def aucs(self) -> dict[str, Estimate]:
+        """Of the detectors that ran, the highest first."""
+        found = {name: auc for name in DETECTORS if (auc := getattr(self, name))}
+        return dict(sorted(found.items(), key=lambda item: -item[1].value))
 
 
 @dataclass(frozen=True)
@@ -58,18 +77,29 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Hearing:
+class Transcript:
     phrases: list[Phrase]
     confidence: float | None
     act: str | None
+    alternatives: list[str]
 
 
 @dataclass(frozen=True)
 class Example:
     reference: str
     act: str | None
-    real: Hearing
-    simulated: Hearing
+    real: Transcript
+    simulated: Transcript
+
+
+@dataclass(frozen=True)
+class Giveaway:
+    """A feature, and the share of each side's turns that have it."""
+
+    feature: str
+    real: float
+    simulated: float
+    examples: list[Example]
 
 
 @dataclass(frozen=True)
@@ -86,6 +116,8 @@ class Report:
     resampled_by: str
     learned_share: float
     seed: int
+    as_published: bool
+    giveaways: dict[str, list[Giveaway]]
     figures: dict[str, Figure]
     left_out: dict[str, str]
     confusions: dict[str, list[Confusion]]

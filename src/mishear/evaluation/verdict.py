@@ -1,8 +1,8 @@
 """Say in plain words how far to trust a channel."""
 
-from mishear.evaluation.detector import FEWEST_TURNS
+from mishear.evaluation.detector.detection import FEWEST_TURNS
 from mishear.evaluation.intervals import Estimate
-from mishear.evaluation.report import ChannelScores, Scores, Verdict
+from mishear.evaluation.report import DETECTORS, ChannelScores, Scores, Verdict
 
 LIMITS = {"close": (0.60, 0.10), "fair": (0.70, 0.25)}
 """For each grade, the highest AUC and the largest relative gap in word error rate."""
@@ -28,14 +28,14 @@ def judge(
         grade = "too few turns"
     if learned >= _SPOILING_OVERLAP:
         grade = "not held out"
-    reasons = [_error_rates(real, scores), *_detection(scores), *_rival(channels, channel)]
+    reasons = [_detection(scores), _error_rates(real, scores), *_rival(channels, channel)]
     warnings = []
     if learned >= _NOTICED_OVERLAP:
         warnings.append(
             f"The model learned from about {learned:.0%} of these turns, which flatters every "
             "figure here. Evaluate it on logs that were kept out of learning."
         )
-    if scores.auc_words and turns < _AMPLE_TURNS:
+    if scores.highest_auc and turns < _AMPLE_TURNS:
         warnings.append(
             f"With only {turns:,} turns to learn from, the detector may miss real differences. "
             f"Give it {_AMPLE_TURNS:,} or more."
@@ -44,9 +44,9 @@ def judge(
 
 
 def _grade(real: Scores, scores: ChannelScores) -> str:
-    if not scores.auc_words:
+    if not scores.highest_auc:
         return "too few turns"
-    auc = max(found.value for found in (scores.auc_words, scores.auc_with_confidence) if found)
+    auc = scores.highest_auc.value
     gap = 0.0 if _may_be_zero(scores.wer_difference) else abs(scores.wer_difference.value)
     for grade, (highest_auc, widest_gap) in LIMITS.items():
         if round(auc, 2) <= highest_auc and gap <= widest_gap * real.wer.value:
@@ -60,7 +60,7 @@ def _may_be_zero(difference: Estimate) -> bool:
 
 def _error_rates(real: Scores, scores: ChannelScores) -> str:
     rates = f"The word error rate is {scores.wer.value:.1%} simulated and {real.wer.value:.1%} real"
-    if not (scores.auc_words and real.wer.value):
+    if not (scores.highest_auc and real.wer.value):
         return f"{rates}."
     if _may_be_zero(scores.wer_difference):
         return f"{rates}, a gap that chance can explain."
@@ -69,21 +69,18 @@ def _error_rates(real: Scores, scores: ChannelScores) -> str:
     return f"{rates}: the model makes {gap:.0%} too {amount} errors."
 
 
-def _detection(scores: ChannelScores) -> list[str]:
-    if not scores.auc_words:
-        return [
-            f"The detector needs {FEWEST_TURNS} turns. With fewer, even the intervals are rough."
-        ]
-    seen = scores.auc_with_confidence
-    with_scores = f", or {seen.value:.0%} when it also sees their confidence" if seen else ""
-    return [
-        "Shown a real turn and a simulated one, a trained detector picks the real one "
-        f"{scores.auc_words.value:.0%} of the time{with_scores}. Guessing gets 50%."
-    ]
+def _detection(scores: ChannelScores) -> str:
+    if not scores.highest_auc:
+        return f"The detector needs {FEWEST_TURNS} turns. With fewer, even the intervals are rough."
+    name, auc = next(iter(scores.aucs().items()))
+    return (
+        f"Shown a real turn and a simulated one, a detector that goes by {DETECTORS[name]} "
+        f"picks the real one {auc.value:.0%} of the time. Guessing gets 50%."
+    )
 
 
 def _rival(channels: dict[str, ChannelScores], channel: str) -> list[str]:
-    aucs = {name: scores.auc_words for name, scores in channels.items() if scores.auc_words}
+    aucs = {name: scores.highest_auc for name, scores in channels.items() if scores.highest_auc}
     best = min(aucs, key=lambda name: aucs[name].value, default=None)
     if best is None or aucs[best].high >= aucs[channel].low:
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mishear.evaluation.report import Report
+from mishear.evaluation.report import DETECTORS, Report
 from mishear.evaluation.verdict import LIMITS
 from mishear.reporting.page import fill_page
 
@@ -11,4 +11,5 @@ from mishear.reporting.page import fill_page
 def render_page(report: Report, model: str, files: Sequence[str]) -> str:
     """The page, which names `model` and `files` as what was evaluated."""
     template = Path(__file__).with_name("report.html")
-    return fill_page(template, report=report, limits=LIMITS, model=model, files=files)
+    names = {"limits": LIMITS, "detectors": DETECTORS}
+    return fill_page(template, report=report, model=model, files=files, **names)

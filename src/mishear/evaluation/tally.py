@@ -14,22 +14,27 @@ import pyarrow as pa
 
 from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
+from mishear.evaluation.entities import reference_spans
 from mishear.evaluation.intervals import BUCKETS, FEWEST_GROUPS
-from mishear.simulation import stages
 from mishear.simulation.blocks import Run
-from mishear.simulation.columns import repeat_turns
 from mishear.simulation.simulator import Simulator
+from mishear.simulation.stages import STAGES, decode_acts, run_stages
 from mishear.text.align import word_errors
+from mishear.text.pairs import spoken_pairs
+from mishear.text.tokens import tokenise
 
 REAL = "real"
 SAMPLE_TURNS = 10_000
 SAMPLE_BYTES = 4_000_000
+LONGEST_LIST = 10
 
-_UNITS = ("speaker", "dialogue", "turn")
+_UNITS = ("speaker", "dialogue", "sentence")
+_UNDECODED = [stage for stage in STAGES if stage is not decode_acts]
+_SENTENCE_WORDS = 4
 _SALT = 0x6A09E667  # Learning samples by hash too, and the two samples must be independent.
 _FIELDS = {
     **dict.fromkeys(("id", "reference", "hypothesis", "act", "heard_act"), pl.String()),
-    **dict.fromkeys(("dialogue", "speaker", "condition", "task"), pl.String()),
+    **dict.fromkeys(("dialogue", "speaker", "condition", "task", "system_act"), pl.String()),
     "turn": pl.Int64(),
     "confidence": pl.Float64(),
 }
@@ -40,7 +45,7 @@ _OUTCOMES = {
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Tally:
     totals: pl.DataFrame
     """Errors in all the turns, by `side` (real, or a channel) and by each `unit`'s `bucket`."""
     sample: pl.DataFrame
@@ -52,7 +57,7 @@ class Evidence:
             named = self.sample[unit].drop_nulls()
             if 2 * len(named) > self.sample.height and named.n_unique() >= FEWEST_GROUPS:
                 return unit
-        return "turn"
+        return _UNITS[-1]
 
     def totals_of(self, side: str) -> pl.DataFrame:
         return self.totals.filter(unit=self.unit(), side=side)
@@ -67,55 +72,72 @@ class Evidence:
         return ordered.with_columns(bucket=_bucket(self.unit()))
 
 
-def gather(simulators: Mapping[str, Simulator], table: pa.Table) -> Evidence:
+def tally(simulators: Mapping[str, Simulator], table: pa.Table) -> Tally:
     """Hear a batch of real turns once through each channel, and count everyone's errors."""
     turns = _keyed(table)
-    real_errors, words = word_errors(turns["reference"], turns["hypothesis"])
-    errors, unheard = {REAL: real_errors}, repeat_turns(turns.to_arrow())
-    for name, simulator in simulators.items():
-        heard = stages.mishear_words(Run(simulator, odds=simulator.odds()), unheard)
-        errors[name] = word_errors(heard["reference"], heard["hypothesis"])[0]
-    counts = pl.concat(
-        turns.select(
-            *map(_bucket, _UNITS),
-            side=pl.lit(side),
-            turns=1,
-            words=words,
-            errors=made,
-            wrong_turns=np.minimum(made, 1),
-            extra_errors=made - real_errors,
+    said = turns.select(*_FIELDS).to_arrow()
+    heard = {REAL: said} | {
+        name: run_stages(Run(simulator, odds=simulator.odds()), said, _UNDECODED)
+        for name, simulator in simulators.items()
+    }
+    language = next((it.model.manifest["language"] for it in simulators.values()), None)
+    counts = {side: _count_errors(found, language) for side, found in heard.items()}
+    units = pl.concat(
+        turns.select(*map(_bucket, _UNITS), side=pl.lit(side), **counted).with_columns(
+            extra_errors=pl.col("errors") - counts[REAL]["errors"]
         )
-        for side, made in errors.items()
-    ).cast({"turns": pl.Int64})
+        for side, counted in counts.items()
+    )
     totals = [
-        counts.group_by("side", bucket=unit)
+        units.group_by("side", bucket=unit)
         .agg(pl.exclude(_UNITS).sum())
         .with_columns(unit=pl.lit(unit))
         for unit in _UNITS
     ]
-    return Evidence(pl.concat(totals), _lowest(turns))
+    sample = _lowest(turns.with_row_index())
+    spans = reference_spans(table.take(sample["index"].to_arrow()))
+    return Tally(pl.concat(totals), sample.drop("index").with_columns(entities=spans))
 
 
-def merge(parts: Iterable[Evidence]) -> Evidence:
+def merge(parts: Iterable[Tally]) -> Tally:
     totals, samples = zip(*((part.totals, part.sample) for part in parts), strict=True)
     added = pl.concat(totals).group_by("unit", "side", "bucket").sum().select(totals[0].columns)
-    return Evidence(added, _lowest(pl.concat(samples)))
+    return Tally(added, _lowest(pl.concat(samples)))
+
+
+def alternatives_of(table: pa.Table) -> pl.Series:
+    """The entries below the top one of each n-best list, or null where there is no list."""
+    if "nbest" not in table.column_names:
+        return pl.repeat(None, len(table), dtype=pl.List(pl.String), eager=True)
+    texts = pl.Series(table["nbest"]).list.eval(pl.element().struct["hypothesis"])
+    return texts.list.slice(1, LONGEST_LIST - 1)
+
+
+def _count_errors(turns: pa.Table, language: str | None) -> dict[str, np.ndarray]:
+    texts = turns["reference"], turns["hypothesis"]
+    errors, words = word_errors(*texts)
+    spoken_errors, spoken_words = word_errors(*spoken_pairs(*texts, language))
+    return {
+        "turns": np.ones_like(words),
+        "wrong_turns": errors.clip(max=1),
+        "words": words,
+        "errors": errors,
+        "spoken_words": spoken_words,
+        "spoken_errors": spoken_errors,
+    }
 
 
 def _fields(table: pa.Table) -> pl.DataFrame:
     """Every field that an evaluation reads, null where the table lacks it."""
-    present = table.column_names
-    turns = pl.DataFrame(table.select([name for name in _FIELDS if name in present]))
-    outcomes = table["success"].to_pylist() if "success" in present else [None] * len(table)
-    return turns.select(
-        *(
-            (pl.col(n) if n in present else pl.lit(None)).cast(t).alias(n)
-            for n, t in _FIELDS.items()
-        ),
-        success=pl.Series(
-            [_OUTCOMES.get(str(o).strip().lower()) for o in outcomes], dtype=pl.Boolean
-        ),
+    present = [name for name in _FIELDS if name in table.column_names]
+    absent = {name: pl.lit(None) for name in _FIELDS if name not in present}
+    turns = pl.DataFrame(table.select(present)).with_columns(**absent)
+    outcomes = (
+        table["success"].to_pylist() if "success" in table.column_names else [None] * len(table)
     )
+    success = pl.Series([_OUTCOMES.get(str(o).strip().lower()) for o in outcomes], dtype=pl.Boolean)
+    typed = (pl.col(name).cast(kind) for name, kind in _FIELDS.items())
+    return turns.select(*typed, success=success, alternatives=alternatives_of(table))
 
 
 def _keyed(table: pa.Table) -> pl.DataFrame:
@@ -124,7 +146,11 @@ def _keyed(table: pa.Table) -> pl.DataFrame:
     key: Any = reduce(
         mix, (hash_strings(turns[n]) for n in ("id", "reference", "hypothesis")), _SALT
     )
-    keys = {"turn_key": key}
+    # A sentence that is read several times has the same errors, which a detector would memorise.
+    # Short answers recur by chance.
+    said = tokenise(turns["reference"])
+    sentence = np.where(said.sizes() < _SENTENCE_WORDS, key, mix(said.signatures(), _SALT))
+    keys = {"turn_key": key, "sentence_key": sentence}
     for unit in ("dialogue", "speaker"):
         named = hash_strings(turns[unit])
         keys[f"{unit}_key"] = key = np.where(named == 0, key, mix(named, _SALT))
@@ -136,6 +162,7 @@ def _bucket(unit: str) -> pl.Expr:
 
 
 def _lowest(turns: pl.DataFrame) -> pl.DataFrame:
-    size = pl.sum_horizontal(pl.col("reference", "hypothesis").str.len_bytes()).cast(pl.Int64)
+    texts = pl.col("reference", "hypothesis"), pl.col("alternatives").list.join("")
+    size = pl.sum_horizontal(text.str.len_bytes() for text in texts).cast(pl.Int64)
     first = turns.sort("dialogue_key", "turn_key").head(SAMPLE_TURNS)
     return first.filter(size.cum_sum() - size < SAMPLE_BYTES)
