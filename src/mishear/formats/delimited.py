@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,19 +49,26 @@ class Dialect(NamedTuple):
                     return np.flatnonzero(starts[: first + 1])
                 continue
             last = first + reader.line_num - 1
-            starts[first + 1 : last + 1] = all(map(self._is_bare_row, (texts[first], texts[last])))
+            # A quotation in unquoted text can look like a cell that holds whole rows.
+            unquoted = texts[first].count('"') == 1 and '""' not in texts[last]
+            ends = texts[first], texts[last]
+            starts[first + 1 : last + 1] = unquoted and all(map(self._is_bare_row, ends))
         return np.flatnonzero(starts)
 
     def cells(self, text: str) -> list[str] | None:
         """A record's cells, without the spaces outside quotes. None if a quote is left open."""
-        for spelling in (str, self._closed_up):
-            with suppress(csv.Error):
-                cells = next(self._reader([spelling(text)]), [])
-                if len(cells) == len(self.header.names) or not self._is_bare_row(text):
-                    return [cell.strip() if _is_padded(cell, text) else cell for cell in cells]
+        cells = self._parsed(text) or self._parsed(self._closed_up(text))
+        if cells and (len(cells) == len(self.header.names) or not self._is_bare_row(text)):
+            return [it if it == it.strip() or _quoted(it) in text else it.strip() for it in cells]
         cells = [cell.strip() for cell in text.split(self.separator)]
         left_open = any(cell.startswith('"') and cell.count('"') % 2 for cell in cells)
         return None if left_open and self.separator not in _OFTEN_UNQUOTED else cells
+
+    def _parsed(self, text: str) -> list[str] | None:
+        try:
+            return next(self._reader([text]), None)
+        except csv.Error:
+            return None
 
     def _reader(self, lines: Iterable[str]) -> Any:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
@@ -136,8 +142,8 @@ def _find_header(source: Source, separator: str) -> Dialect:
     return Dialect(separator if is_split else _NO_SEPARATOR, header)
 
 
-def _is_padded(cell: str, record: str) -> bool:
-    return cell != cell.strip() and '"' + cell.replace('"', '""') + '"' not in record
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
 
 
 def _is_number(column: pa.ChunkedArray) -> bool:

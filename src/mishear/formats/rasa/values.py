@@ -41,10 +41,12 @@ class Values:
         patterns = self.patterns.get(entity_type(entity), ())
         if (
             heard in self.lookups
-            or _NUMBER.search(f"{heard} {value}".lower())
-            or any(pattern.fullmatch(heard) for pattern in patterns)
+            or _NUMBER.search(heard)
+            or any(it.fullmatch(heard) for it in patterns)
         ):
             return entity | {"value": None}
+        if _NUMBER.search(str(value).lower()):  # No other words may stand for one amount.
+            return None
         self.meanings[heard] = value
         return entity
 
