@@ -138,3 +138,8 @@ def test_a_replaced_file_keeps_its_permissions(save):
     path.chmod(0o600)
     write_turns(pa.table({"hypothesis": ["a"]}), path)
     assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("a\n", 0o600)
+
+
+def test_a_quoted_cell_may_hold_tabs_and_lines(read):
+    (row,) = read("in.tsv", 'ref\thyp\n"a"\t"b\nc\td"\n')
+    assert (row["reference"], row["hypothesis"]) == ("a", "b\nc\td")

@@ -76,3 +76,9 @@ def test_other_formats_get_a_row_for_each_turn(save, write):
 def test_a_chat_in_which_the_user_says_nothing_is_named(sift):
     content = LINES + '\n{"messages": [{"role": "system", "content": "a"}]}'
     assert sift("in.jsonl", content, purpose="simulate")[1] == {3: "no message has a user's text"}
+
+
+def test_a_part_knows_whether_a_shard_may_start_with_it(save, tmp_path):
+    turns = read_turns(save("in.jsonl", LINES), SIMULATE)
+    parts = [write_part(turns[at:], f"{tmp_path}/{at}") for at in range(3)]
+    assert [part.continues for part in parts] == [False, True, False]

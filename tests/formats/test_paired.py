@@ -82,3 +82,10 @@ def test_tables_are_joined_by_id(pair, hyp):
 def test_tables_without_ids_are_joined_by_their_audio(pair):
     rows = [f'{{"audio_filepath": "{word}.wav", "text": "{word}"}}\n' for word in "ab"]
     assert pair("".join(rows), "".join(rows[::-1])) == [("ref:1", "a", "a"), ("ref:2", "b", "b")]
+
+
+def test_each_side_may_have_its_column_named(pair):
+    ref, hyp = '{"id": "u1", "said": "a", "text": "x"}', '{"id": "u1", "got": "b", "text": "y"}'
+    assert pair(ref, hyp, columns={"reference": "said", "hypothesis": "got"}) == [("u1", "a", "b")]
+    with pytest.raises(MishearError, match="hyp: no column 'gto'"):
+        pair(ref, hyp, columns={"hypothesis": "gto"})

@@ -136,3 +136,9 @@ def test_documents_are_merged_and_each_block_keeps_its_metadata(rewrite):
     written = rewrite(list(map(yaml.safe_dump, documents)))
     assert yaml.safe_load(written)["nlu"] == blocks
     assert yaml.safe_load(written)["responses"] == {"utter_hi": [{"mood": "good"}, {"mood": "bad"}]}
+
+
+def test_no_word_becomes_a_synonym_of_an_amount(rewrite):
+    document = yaml.safe_dump({"nlu": [{"intent": "send", "examples": "- send [50](sum) now\n"}]})
+    written = rewrite([document], ["send the now"])
+    assert yaml.safe_load(written)["nlu"][0]["examples"] == "- send the now\n"

@@ -11,7 +11,7 @@ import fastavro
 import pyarrow as pa
 
 from mishear.errors import MishearError
-from mishear.formats.cells import TEXT, column_of, is_list, is_text, values_of
+from mishear.formats.cells import TEXT, Column, column_of, is_list, is_text, values_of
 from mishear.formats.rows import BATCH_ROWS, Rows, Source, Span, numbered
 from mishear.schemas.loading import PRIMITIVES
 
@@ -50,13 +50,20 @@ def writable_schema(schema: pa.Schema) -> pa.Schema:
 
 def write_avro(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryIO) -> None:
     names = _valid_names(schema.names)
+    _, record = _avro_type(pa.struct(zip(names, schema.types, strict=True)), "Turn")
+    branches = [field["type"][1] for field in record["fields"]]
     rows = (
         dict(zip(names, row, strict=True))
         for table in tables
-        for row in zip(*map(values_of, table.columns), strict=True)
+        for row in zip(*map(_union_values, table.columns, branches), strict=True)
     )
-    _, record = _avro_type(pa.struct(zip(names, schema.types, strict=True)), "Turn")
     fastavro.writer(stream, record, rows, sync_marker=_MARKER)
+
+
+def _union_values(column: Column, branch: Any) -> list[Any]:
+    """A value given with its type's name spares fastavro from trying each branch of the union."""
+    values = values_of(column)
+    return [it and (branch, it) for it in values] if isinstance(branch, str) else values
 
 
 @contextmanager

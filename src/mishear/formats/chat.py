@@ -57,7 +57,7 @@ def encode_chats(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     for table in tables:
         if table[CHAT].null_count:
             raise MishearError("chats and other rows cannot share a JSON file: simulate them apart")
-        lines = []
+        lines: list[bytes] = []
         columns = (table[name].to_pylist() for name in ("dialogue", "sample", "turn", "hypothesis"))
         for row, (name, sample, turn, heard) in enumerate(zip(*columns, strict=True)):
             if name != dialogue or turn in samples.get(sample, ()):

@@ -44,7 +44,7 @@ def tidy_text(column: Column) -> Column:
     if data.max(initial=0) < 0x80:
         return pc.ascii_trim_whitespace(column)
     # Arrow's own normalising does not compose in every version.
-    if not unicodedata.is_normalized("NFC", str(data, "utf-8")):
+    if not unicodedata.is_normalized("NFC", str(data.data, "utf-8")):
         texts = [text and unicodedata.normalize("NFC", text) for text in column.to_pylist()]
         column = pa.array(texts, column.type)
     return pc.utf8_trim_whitespace(column)

@@ -70,9 +70,8 @@ def _keyed(side: pl.DataFrame, name: str, style: str = "") -> pl.DataFrame:
     unusable = side.filter(pl.col("key").is_null() | ~pl.col("key").is_first_distinct())
     for file, line, id in unusable["file", "line", name].rows():
         cause = f"the id {id!r} is used again" if id else "no id"
-        raise MishearError(
-            f"{file}, line {line}: {cause}{IF_NO_IDS * (style in ('kaldi', 'sclite'))}"
-        )
+        advice = IF_NO_IDS if style in ("kaldi", "sclite") else ""
+        raise MishearError(f"{file}, line {line}: {cause}{advice}")
     return side
 
 

@@ -69,7 +69,7 @@ def _fields(rows: Rows, source: Source, field: str) -> pl.DataFrame:
     settings = replace(source.settings, purpose="text", keep_rejects=False)
     columns = {name: chosen[name] for name in chosen if chosen[name] in ("", *names)}
     matched = match_columns(names, replace(settings, columns=columns))
-    if words := matched.get(field) or matched.get("reference"):
+    if words := chosen.get(field) or matched.get(field) or matched.get("reference"):
         columns["reference"] = words
     settings = replace(settings, columns=columns | {"hypothesis": ""})
     if names:

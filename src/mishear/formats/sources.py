@@ -70,7 +70,8 @@ def find_sources(paths: Iterable[Input], settings: ReadSettings) -> list[Source]
             labels = os.fspath(path.ref), os.fspath(path.hyp)
             said, heard = (_side(label, settings) for label in labels)
             layout = Sides(said, heard, labels)
-            sources[path] = replace(said[0], format="paired", settings=settings, layout=layout)
+            joined = replace(settings, columns={})  # Each side's columns are named as it is read.
+            sources[path] = replace(said[0], format="paired", settings=joined, layout=layout)
         else:
             for source in _expand(os.fspath(path), settings):
                 sources.setdefault(identity(source.path), source)
@@ -160,14 +161,17 @@ def _natural_order(path: str) -> list[str]:
 
 
 def _side(path: str, settings: ReadSettings) -> list[Source]:
-    """A named style of lines is that of the files that hold lines. So is a TSV with no header."""
+    """A named style of lines applies only to the files that hold lines."""
     unstyled = replace(settings, format=None) if settings.format in LINE_FORMATS else settings
-    return [
-        replace(it, format="text")
-        if it.format in ("csv", "tsv") and not it.layout.header.known
-        else it
-        for it in _expand(path, unstyled, _ENDINGS)
-    ]
+    files = _expand(path, unstyled, _ENDINGS)
+    return [replace(file, format="text") if _is_headless(file) else file for file in files]
+
+
+def _is_headless(source: Source) -> bool:
+    """Lines, or Kaldi's ids and words, may be saved as .csv or .tsv."""
+    if source.format not in ("csv", "tsv") or source.layout.header.known:
+        return False
+    return source.layout.separator == "\t" or len(source.layout.header.names) < 2
 
 
 def _spool(path: str, settings: ReadSettings) -> Source:

@@ -82,14 +82,13 @@ def as_utterances(segments: pl.DataFrame, format: str) -> pl.DataFrame:
 
 def join_by_time(said: pl.DataFrame, heard: pl.DataFrame) -> pl.DataFrame:
     """Each reference takes what was heard nearest to it. A cue across several joins them."""
-    keys = [name for name in ("recording", "channel") if _tells_apart(name, said, heard)]
-    tracks = [
-        side.with_columns(track=pl.concat_str(pl.lit(""), *keys, separator=" ").str.to_lowercase())
-        for side in (said, heard)
-    ]
+    keys = [name for name in ("recording", "channel") if _tells_apart(said[name], heard[name])]
+    track = pl.concat_str(pl.lit(""), *keys, separator=" ").str.to_lowercase().alias("track")
     references, hypotheses = (
-        side.sort("start", maintain_order=True).partition_by("track", as_dict=True)
-        for side in tracks
+        side.with_columns(track)
+        .sort("start", maintain_order=True)
+        .partition_by("track", as_dict=True)
+        for side in (said, heard)
     )
     for (name,) in hypotheses.keys() - references.keys():
         raise MishearError(f"the recording {name.strip()!r} has hypotheses but no reference")
@@ -99,14 +98,14 @@ def join_by_time(said: pl.DataFrame, heard: pl.DataFrame) -> pl.DataFrame:
     return _with_turn_ids(pl.concat(pairs)) if pairs else said
 
 
-def _tells_apart(name: str, *sides: pl.DataFrame) -> bool:
-    """Where each file has one recording or channel, they are the same, whatever their names."""
-    return any(side[name].n_unique() > 1 for side in sides) and all(
-        (side[name] != "").all() for side in sides
-    )
+def _tells_apart(*names: pl.Series) -> bool:
+    """Where each side has one recording or channel, they are the same, whatever their names."""
+    are_named = all((side != "").all() for side in names)
+    return are_named and any(side.n_unique() > 1 for side in names)
 
 
 def _join_track(said: pl.DataFrame, heard: pl.DataFrame) -> pl.DataFrame:
+    """One channel of one recording. Each cue spans the references from `first` to `last`."""
     starts, ends = said["start"].to_numpy(), said["end"].cum_max().to_numpy()
     borders = np.maximum.accumulate((starts[1:] + ends[:-1]) / 2)
     slack = np.clip((heard["end"] - heard["start"]).to_numpy() / 2, 0, _SLACK)
@@ -154,9 +153,8 @@ def _with_turn_ids(turns: pl.DataFrame) -> pl.DataFrame:
 def _cues(lines: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """A cue is a block of lines: perhaps its name, then its times, then its text."""
     blocks = lines.with_columns(block=(pl.col("text") == "").cum_sum()).filter(pl.col("text") != "")
-    for _, numbers, texts in (
-        blocks.group_by("block", maintain_order=True).agg("line", "text").rows()
-    ):
+    blocks = blocks.group_by("block", maintain_order=True).agg("line", "text")
+    for _, numbers, texts in blocks.rows():
         timed = [at for at, text in enumerate(texts) if "-->" in text]
         if not timed and re.match(r"(WEBVTT|NOTE|STYLE|REGION)\b", texts[0]):
             continue

@@ -19,8 +19,10 @@ def read_workbook(source: Source, span: Span) -> Iterator[Rows]:
         content = stream.read()
     try:
         book = fastexcel.read_excel(content)
-        options = {"header_row": None, "skip_rows": 0, "dtypes": "string"}
-        sheets = [book.load_sheet(name, **options) for name in book.sheet_names]
+        sheets = [
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            for name in book.sheet_names
+        ]
         grids = {it.name: it.to_polars() for it in sheets if it.visible == "visible" and it.width}
     except fastexcel.FastExcelError as error:
         raise MishearError("not a workbook that can be read: unpack or unlock it") from error
