@@ -46,7 +46,7 @@ def main() -> None:
     folder = parser.parse_args().corpora / "dstc2"
     domain = read_domain(folder / "ontology.json", folder / "restaurants.csv")
     ontology = UserFile("ontology.json", (folder / "ontology.json").read_bytes())
-    settings = LearnSettings(channel="contextual", ontology=ontology)
+    settings = LearnSettings(channel="contextual", ontology=ontology, min_callers=1)
     model = learn([read_turns(folder / "learn.jsonl")], settings)
     simulator = mishear.load(model, nbest=5)
 

@@ -63,7 +63,8 @@ class Keywords:
 
     def __init__(self, simulator: Simulator, log: list[dict[str, Any]] | None = None) -> None:
         self.probability = simulator.probability
-        self._simulator, self._log = simulator, log
+        self.simulator, self._log = simulator, log
+        self._constrained = simulator.channel_name == "phonetic"
 
     def hear_act(self, act: str, *, id: str, dialogue: str, turn: int, system_act: str) -> Any:
         words = enumerate(_keywords(act, system_act))
@@ -79,13 +80,15 @@ class Keywords:
 
     def recognise(self, word: str, grammar: str, id: str) -> tuple[str, float]:
         phrases, task = GRAMMARS[grammar], TASKS[grammar]
-        heard = self._simulator.hear(word, id=id, task=task, grammar=phrases)
+        heard = self.simulator.hear(
+            word, id=id, task=task, grammar=phrases if self._constrained else None
+        )
         result = heard.hypothesis
         if result and result not in phrases:  # `fixed` and `task` know nothing of grammars.
             result = Random(id).choice([phrase for phrase in phrases if phrase != word])
         if self._log is not None:
             turn = {"reference": word, "hypothesis": result, "confidence": heard.confidence}
-            self._log.append(turn | {"task": task})
+            self._log.append(turn | {"task": task, "grammar": grammar})
         return result, heard.confidence
 
 

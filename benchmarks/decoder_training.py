@@ -1,8 +1,8 @@
 """Does a decoder trained with simulated errors understand real recognitions better?
 
 Each decoder learns from the references of DSTC2's learn file and, with the same total weight, noisy
-copies of them. It is tested on the real hypotheses of the check file. A seed draws new noise and
-shuffles the training. Logs give one copy of each turn, but a simulator gives as many as are wanted.
+copies of them. It is tested on the real hypotheses of the check file. A seed draws new noise.
+Logs give one copy of each turn, but a simulator gives as many as are wanted.
 
     python benchmarks/decoder_training.py CORPORA
 """
@@ -16,6 +16,7 @@ import polars as pl
 from intervals import interval, print_table
 
 import mishear
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
 from mishear.semantics.acts import same_acts
 from mishear.semantics.decoder.learned import LearnedDecoder
@@ -35,14 +36,14 @@ def main() -> None:
     folder, seeds = args.corpora / "dstc2", range(args.seeds)
     turns, check = (pl.read_ndjson(folder / f"{part}.jsonl") for part in ("learn", "check"))
     ontology = read_ontology(folder / "ontology.json")
-    model = learn([turns.to_arrow()])
+    model = learn([turns.to_arrow()], LearnSettings(min_callers=1))
     clean = turns.select("id", "dialogue", "speaker", "condition", "act", "reference")
 
-    def accuracy(noisy: pl.DataFrame, seed: int) -> float:
+    def accuracy(noisy: pl.DataFrame) -> float:
         copies = noisy.height // turns.height
         said = turns.select(text="reference", act="act", count=copies)
         pairs = pl.concat([said, noisy.select(text="hypothesis", act="act", count=1)])
-        decoder = LearnedDecoder(train_decoder(pairs, ontology, seed))
+        decoder = LearnedDecoder(train_decoder(pairs, ontology))
         decoded = decoder.decode_many(check["hypothesis"])
         return 100 * same_acts(decoded, check["act"].to_arrow()).mean()
 
@@ -50,10 +51,10 @@ def main() -> None:
         simulator = mishear.load(model, seed=seed, channel=channel, decoder="none")
         return pl.DataFrame(simulator.hear_many(clean.to_arrow(), samples=copies))
 
-    scores = {"no errors": [accuracy(clean.with_columns(hypothesis="reference"), s) for s in seeds]}
+    scores = {"no errors": [accuracy(clean.with_columns(hypothesis="reference"))]}
     for name, copies in product(CHANNELS, COPIES):
-        scores[f"{name} × {copies}"] = [accuracy(simulated(name, copies, s), s) for s in seeds]
-    scores["real hypotheses"] = [accuracy(turns, seed) for seed in seeds]
+        scores[f"{name} × {copies}"] = [accuracy(simulated(name, copies, s)) for s in seeds]
+    scores["real hypotheses"] = [accuracy(turns)]
 
     floor, ceiling = np.mean(scores["no errors"]), np.mean(scores["real hypotheses"])
     rows = [

@@ -11,8 +11,11 @@ def interval(values: Iterable[float], digits: int = 2) -> str:
     array = np.array(list(values), float)
     if len(array) < 2:
         return f"{array.mean():.{digits}f}"
-    margin = stats.t.ppf(0.975, len(array) - 1) * stats.sem(array)
-    return f"{array.mean():.{digits}f} ± {margin:.{digits}f}"
+    return f"{array.mean():.{digits}f} ± {margin(array):.{digits}f}"
+
+
+def margin(values: np.ndarray) -> float:
+    return stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
 
 
 def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:

@@ -4,19 +4,28 @@ python benchmarks/pietquin.py
 """
 
 import argparse
-from collections import Counter
+import math
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from computers import ATTRIBUTES, BUYERS, GRAMMARS, TASKS, Keywords, computer_shop
-from intervals import interval, print_table
+from intervals import interval, margin, print_table
+from scipy import optimize
+from sklearn.metrics import roc_curve
 
 import mishear
 from mishear.corpus.settings import LearnSettings
-from mishear.dialogue import Domain, LearnedPolicy, train_policy
-from mishear.dialogue.form import FormManager, FormWorld
+from mishear.dialogue import LearnedPolicy, train_policy
+from mishear.dialogue.conversation import act_text
+from mishear.dialogue.form import FormWorld
 from mishear.learning.fitting import learn
+from mishear.semantics.acts import same_act
 
 CHANNELS = ("fixed", "task", "phonetic")
 ACTIONS = ("greet", "consQ", "openQ", "expC", "allC", "rel", "dbQ", "close")
@@ -31,100 +40,161 @@ PAPERS_TABLE_2 = {
     "phonetic": (0.28, 0.23, 0.01, 0.05, 0.11, 0.5, 0.01),
 }
 LOGGED_DIALOGUES = 1000
+PILOT_SEED = -1
+MEASURES = ("N", "TC", *ACTIONS)
+
+Log = list[dict[str, Any]]
+Runs = list[dict[str, float]]
 
 
-def recognisers(domain: Domain, wer: float) -> dict[str, Keywords]:
-    """`phonetic` needs only the words. The others learn from its logs of a random strategy."""
+def converse(world: FormWorld, policy: LearnedPolicy, name: str, count: int) -> Iterator[Any]:
+    return (world.start(f"{name}-{number}").run(policy) for number in range(count))
+
+
+def log_of(world: FormWorld, policy: LearnedPolicy) -> Log:
+    """Every word that is recognised in some dialogues."""
+    log: Log = []
+    noting = replace(world, listener=Keywords(world.listener.simulator, log))
+    deque(converse(noting, policy, "log", LOGGED_DIALOGUES), 0)
+    return log
+
+
+def error_rate(recogniser: Keywords, words: Log) -> float:
+    said = [(word["reference"], word["grammar"], str(at)) for at, word in enumerate(words)]
+    return fmean(recogniser.recognise(*each)[0] != each[0] for each in said)
+
+
+def match_rate(recogniser: Keywords, words: Log, rate: float) -> None:
+    def excess(log_odds: float) -> float:
+        recogniser.simulator.dial = math.exp(log_odds)
+        return error_rate(recogniser, words) - rate
+
+    excess(optimize.brentq(excess, -3, 3, xtol=0.005))
+
+
+def with_threshold(world: FormWorld) -> tuple[FormWorld, float]:
+    """Confidence is high from where as many right turns fall below as wrong ones reach it.
+
+    Also gives that share, which is the equal error rate.
+    """
+    calls = converse(world, train_policy(world, dialogues=0), "scores", LOGGED_DIALOGUES)
+    heard = [(turn.act, *turn.hypotheses[0]) for call in calls for turn in call.turns]
+    right = [same_act(act_text(said), act_text(act)) for said, act, _ in heard]
+    accepted, kept, thresholds = roc_curve(right, [score for *_, score in heard])
+    best = np.abs(accepted - (1 - kept)).argmin()
+    return replace(world, high_confidence=thresholds[best]), accepted[best]
+
+
+def build_worlds(wer: float, train: int) -> dict[str, FormWorld]:
+    """`phonetic` needs only the words. The others learn from its logs of a random strategy.
+
+    Each is then set to its error rate, on the words that a pilot strategy of its own hears.
+    """
     words = pa.table({"reference": GRAMMARS["open"] + GRAMMARS["yes_no"]})
-    phonetic = mishear.load(learn([words], LearnSettings(channel="phonetic")), wer=wer)
+    phonetic = mishear.load(learn([words], LearnSettings("phonetic", min_callers=1)), wer=wer)
     phonetic.tune(GRAMMARS["open"], grammar=GRAMMARS["open"])
-    log: list[dict[str, Any]] = []
-    world = FormWorld(domain, Keywords(phonetic, log), BUYERS)
-    chance = train_policy(world, dialogues=0)
-    for number in range(LOGGED_DIALOGUES):
-        world.start(f"log-{number}").run(chance)
-    logs = pa.Table.from_pylist(log)
-    learned = {
-        name: mishear.load(learn([logs], LearnSettings(channel=name))) for name in ("fixed", "task")
-    }
-    return {name: Keywords(sim) for name, sim in (learned | {"phonetic": phonetic}).items()}
+    source = with_threshold(FormWorld(computer_shop(), Keywords(phonetic), BUYERS))[0]
+    logs = pa.Table.from_pylist(log_of(source, train_policy(source, dialogues=0)))
+    sources_words = log_of(source, train_policy(source, train, PILOT_SEED))
+    rate, worlds, rows = error_rate(source.listener, sources_words), {}, []
+    for name in CHANNELS:
+        world, recogniser, usual = source, source.listener, sources_words
+        if name != "phonetic":
+            recogniser = Keywords(mishear.load(learn([logs], LearnSettings(name, min_callers=1))))
+            match_rate(recogniser, usual, rate)
+            world = with_threshold(replace(source, listener=recogniser))[0]
+            usual = log_of(world, train_policy(world, train, PILOT_SEED))
+            match_rate(recogniser, usual, rate)
+        worlds[name], passing = with_threshold(world)
+        lists = [[{"reference": w, "grammar": g} for w in GRAMMARS[g]] for g in TASKS]
+        rates = [error_rate(recogniser, each * (4000 // len(each))) for each in lists]
+        shares = (f"{100 * x:.1f}" for x in (error_rate(recogniser, usual), *rates, passing))
+        rows.append([name, *shares, f"{worlds[name].high_confidence:.2f}"])
+    header = ["Channel", "Matched", *TASKS, "Wrong turns that pass", "Threshold"]
+    print_table("Word error rates (%), and confidence", header, rows)
+    return worlds
 
 
 def measure(world: FormWorld, policy: LearnedPolicy, seed: int, count: int) -> dict[str, float]:
-    """Means over dialogues. Every strategy of one seed meets the same users."""
+    """Means over dialogues, and each attribute's share of their first constraining questions."""
+    log: Log = []
+    world = replace(world, listener=Keywords(world.listener.simulator, log))
     totals: Counter[str] = Counter()
-    for number in range(count):
-        call = world.start(f"test-{seed}-{number}")
-        call.run(policy)
-        totals.update(action.partition(" ")[0] for action in call.actions)
-        totals.update(N=len(call.actions), TC=call.completion, cost=-call.reward)
-    return {name: totals[name] / count for name in ("N", "TC", "cost", *ACTIONS)}
+    firsts: Counter[str] = Counter()
+    for call in converse(world, policy, f"test-{seed}", count):
+        kinds, _, slots = zip(*(action.partition(" ") for action in call.actions), strict=True)
+        totals.update(kinds)
+        totals.update(N=len(kinds), TC=call.completion, cost=-call.reward)
+        if "consQ" in kinds:
+            firsts[slots[kinds.index("consQ")]] += 1
+    return (
+        {name: totals[name] / count for name in (*MEASURES, "cost")}
+        | {slot: firsts[slot] / max(firsts.total(), 1) for slot in ATTRIBUTES}
+        | {"WER": 100 * fmean(word["hypothesis"] != word["reference"] for word in log)}
+    )
 
 
-def first_questions(domain: Domain, policy: LearnedPolicy) -> list[float]:
-    """Which attribute the strategy asks for, if it asks for one when it knows nothing."""
-    manager = FormManager(domain)
-    manager.speak("greet")
-    questions = [action.startswith("consQ") for action in manager.actions]
-    chances = policy.chances(manager.features(), questions)
-    return [chance for chance, asks in zip(chances, questions, strict=True) if asks]
+def means(runs: Runs, keys: Iterable[str]) -> list[str]:
+    return [interval(run[key] for run in runs) for key in keys]
 
 
-def error_rate(recogniser: Keywords, grammar: str) -> float:
-    words = GRAMMARS[grammar] * (4000 // len(GRAMMARS[grammar]))
-    return fmean(recogniser.recognise(w, grammar, str(n))[0] != w for n, w in enumerate(words))
+def report_orderings(own: dict[str, Runs], common: dict[str, Runs]) -> None:
+    """Each of the paper's claims as a difference that should be positive."""
+
+    def of(runs: Runs, *keys: str) -> np.ndarray:
+        return np.array([fmean(run[key] for key in keys) for run in runs])
+
+    claims = {}
+    for before, after in pairwise(CHANNELS):
+        for key, sign in (("N", -1), ("TC", 1), ("expC", -1), ("rel", -1)):
+            if (after, key) != ("phonetic", "rel"):  # In the paper's table it rises again.
+                claim = f"{key} {'rises' if sign > 0 else 'falls'} from {before} to {after}"
+                claims[claim] = sign * (of(own[after], key) - of(own[before], key))
+    task, phonetic = own["task"], own["phonetic"]
+    numbers = of(task, "proc_speed", "ram_size", "hdd_size")
+    claims["task asks binary choices before numbers"] = of(task, "note_desk", "pc_mac") - numbers
+    claims["task asks numbers before keywords"] = numbers - of(task, "proc_type", "brand")
+    ram, speed = of(phonetic, "ram_size"), of(phonetic, "proc_speed")
+    claims["phonetic asks ram_size before proc_speed"] = ram - speed
+    for name in CHANNELS[:-1]:
+        saving = of(common[name], "cost") - of(phonetic, "cost")
+        claims[f"Under phonetic, its strategy costs less than {name}'s"] = saving
+    rows = []
+    for claim, gaps in claims.items():
+        verdict = "holds" if gaps.mean() > 0 else "reversed"
+        clear = abs(gaps.mean()) > margin(gaps)
+        rows.append([claim, interval(gaps, 3), verdict if clear else "not shown"])
+    print_table("The paper's orderings", ["Claim", "Difference", "Verdict"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--train", type=int, default=16_000, help="dialogues for each strategy")
-    parser.add_argument("--test", type=int, default=2000, help="dialogues for each seed")
+    parser.add_argument("--test", type=int, default=1000, help="dialogues for each seed")
     parser.add_argument("--wer", type=float, default=0.2, help="when any value may be said")
     args = parser.parse_args()
 
-    domain, seeds = computer_shop(), range(args.seeds)
-    heard_by = recognisers(domain, args.wer)
-    print_table(
-        "Word error rate (%) in each grammar",
-        ["Channel", *TASKS],
-        (
-            [name, *(f"{100 * error_rate(heard_by[name], g):.1f}" for g in TASKS)]
-            for name in CHANNELS
-        ),
-    )
-
-    worlds = {name: FormWorld(domain, heard_by[name], BUYERS) for name in CHANNELS}
+    worlds, seeds = build_worlds(args.wer, args.train), range(args.seeds)
     policies = {n: [train_policy(worlds[n], args.train, seed) for seed in seeds] for n in CHANNELS}
 
-    def test(strategy: str, channel: str) -> list[dict[str, float]]:
+    def test(strategy: str, channel: str) -> Runs:
+        """Every strategy of one seed meets the same users."""
         return [measure(worlds[channel], policies[strategy][s], s, args.test) for s in seeds]
 
     own = {name: test(name, name) for name in CHANNELS}
+    common = {name: test(name, "phonetic") for name in CHANNELS[:-1]}
     table_1, table_2 = [], []
-    for name in CHANNELS:
-        means = (interval(run[key] for run in own[name]) for key in ("N", "TC", *ACTIONS))
-        table_1 += [[name, *means], ["the paper", *(f"{n:.2f}" for n in PAPERS_TABLE_1[name])]]
-        firsts = zip(*(first_questions(domain, policy) for policy in policies[name]), strict=True)
-        table_2 += [[name, *map(interval, firsts)], ["the paper", *map(str, PAPERS_TABLE_2[name])]]
-    print_table("Table 1 (95% intervals over seeds)", ["Channel", "N", "TC", *ACTIONS], table_1)
+    for name, runs in own.items():
+        table_1 += [[name, *means(runs, (*MEASURES, "WER"))]]
+        table_1 += [["the paper", *(f"{n:.2f}" for n in PAPERS_TABLE_1[name]), ""]]
+        table_2 += [
+            [name, *means(runs, ATTRIBUTES)],
+            ["the paper", *map(str, PAPERS_TABLE_2[name])],
+        ]
+    print_table("Table 1 (95% intervals over seeds)", ["Channel", *MEASURES, "WER"], table_1)
     print_table("Table 2", ["Channel", *ATTRIBUTES], table_2)
-
-    common = {
-        name: own[name] if name == "phonetic" else test(name, "phonetic") for name in CHANNELS
-    }
-    print_table(
-        "Every strategy under `phonetic`",
-        ["Learned under", "N", "TC", "Cost", "Cost less `phonetic`'s"],
-        (
-            [
-                name,
-                *(interval(run[key] for run in runs) for key in ("N", "TC", "cost")),
-                interval(a["cost"] - b["cost"] for a, b in zip(runs, own["phonetic"], strict=True)),
-            ]
-            for name, runs in common.items()
-        ),
-    )
+    report_orderings(own, common)
 
 
 if __name__ == "__main__":

@@ -1,126 +1,156 @@
-"""Does a more realistic channel train a better dialogue policy, and predict its success better?
+"""Schatzmann's experiment: does a realistic channel train a better policy, and predict it better?
 
-Policies for DSTC2's restaurants are trained under each channel, then tested under that channel and
-against real recognitions replayed from the check file.
+Policies for DSTC2's restaurants are trained under each channel, then tested against real
+recognitions replayed from the check file, at several error rates. Users are never silent, so the
+channel is the only noise.
 
-    python benchmarks/realism_pays.py CORPORA
+    python benchmarks/realism_pays.py CORPORA [--plot FILE.png]
 """
 
 import argparse
-from collections import Counter
 from pathlib import Path
-from statistics import fmean
-from typing import NamedTuple
 
-from intervals import interval, print_table
-from replay import Replay
+import numpy as np
+import pyarrow as pa
+from intervals import interval, margin, print_table
+from replay import SOURCES, Replay
 
 import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
-from mishear.dialogue import Domain, World, read_domain, rule_policy, train_policy
-from mishear.dialogue.conversation import Policy
+from mishear.dialogue import Domain, Habits, World, read_domain, rule_policy, train_policy
+from mishear.dialogue.conversation import Listener, Policy
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
+from mishear.model.folder import Model
 from mishear.semantics.acts import parse_act
 
 CHANNELS = ("no noise", "fixed", "fragment", "contextual")
+MEASURES = ("Reward", "Success %")
+ODDS = (
+    0.01,
+    0.2,
+    1.0,
+    5.0,
+    100.0,
+)  # Of drawing a misrecognised turn. 1 leaves the logs as they are.
 NBEST = 5
+CALLERS = Habits(silence=0)
 
 
-class Score(NamedTuple):
-    success: float
-    reward: float
-    turns: float
+class Experiment:
+    """Scores are arrays with a row for each seed, and a column for each of MEASURES."""
 
+    def __init__(self, domain: Domain, model: Model, check: pa.Table, args: argparse.Namespace):
+        self.domain, self.model, self.check, self.args = domain, model, check, args
+        self.seeds, self.decoder = range(args.seeds), mishear.load(model).decoder
 
-def score(world: World, policy: Policy, seed: int, count: int) -> Score:
-    """Every policy of one seed meets the same users."""
-    calls = (world.start(f"test-{seed}-{number}").run(policy) for number in range(count))
-    outcomes = [(100 * call.success, call.reward, len(call.turns)) for call in calls]
-    return Score(*map(fmean, zip(*outcomes, strict=True)))
+    def simulator(self, channel: str, seed: int) -> mishear.Simulator | None:
+        return None if channel == "no noise" else mishear.load(self.model, seed, channel, NBEST)
+
+    def train(self, channel: str) -> list[Policy]:
+        world = World(self.domain, self.simulator(channel, 0), CALLERS)
+        return [train_policy(world, self.args.train, seed) for seed in self.seeds]
+
+    def score(self, policies: list[Policy], listeners: list[Listener | None]) -> np.ndarray:
+        """Every policy of one seed meets the same users."""
+        scores = []
+        for seed, policy, listener in zip(self.seeds, policies, listeners, strict=True):
+            world = World(self.domain, listener, CALLERS)
+            calls = (world.start(f"test-{seed}-{n}").run(policy) for n in range(self.args.test))
+            scores.append(np.mean([(call.reward, 100 * call.success) for call in calls], axis=0))
+        return np.array(scores)
+
+    def replay(self, turns: pa.Table, odds: float = 1.0) -> Replay:
+        return Replay(turns, self.decoder, NBEST, odds)
+
+    def imitation(self, simulator: mishear.Simulator | None) -> Replay | None:
+        """The check file's acts as a channel says and hears them, replayed by the same rules."""
+        acts = self.check.select(["id", "dialogue", "system_act", "act"])
+        return simulator and self.replay(simulator.hear_many(acts))
 
 
 def keep_spoken_values(domain: Domain, acts: list[str]) -> None:
-    """There is no real recognition to replay, or to predict, for a value that nobody said."""
+    """There is no real recognition to replay for a value that nobody said."""
     spoken = {item for act in acts for part in parse_act(act) for item in part.items}
     for slot, values in domain.slots.items():
         domain.slots[slot] = [value for value in values if (slot, value) in spoken]
 
 
+def report_curves(rates: list[float], curves: dict[str, np.ndarray]) -> None:
+    """Each curve has scores for each rate."""
+    header = ["Trained with", *(f"{rate:.0f}% WER" for rate in rates)]
+    best = curves["contextual"]
+    gains = {f"contextual less {name}": best - curves[name] for name in CHANNELS[:-1]}
+    for column, measure in enumerate(MEASURES):
+        rows = [
+            [name, *map(interval, each[..., column])] for name, each in (curves | gains).items()
+        ]
+        print_table(f"{measure} on real recognitions (95% intervals over seeds)", header, rows)
+
+
+def plot_curves(rates: list[float], curves: dict[str, np.ndarray], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((9, 3.6), layout="constrained")
+    for column, axes in enumerate(figure.subplots(1, len(MEASURES))):
+        for name, curve in curves.items():
+            scores = curve[..., column]
+            axes.errorbar(rates, scores.mean(axis=1), list(map(margin, scores)), label=name)
+        axes.set(xlabel="Word error rate of the real recognitions (%)", ylabel=MEASURES[column])
+    axes.legend(title="Trained with")
+    figure.savefig(path, dpi=100)
+
+
+def report_predictions(
+    experiment: Experiment, policies: dict[str, list[Policy]], real: dict[str, np.ndarray]
+) -> None:
+    rows = []
+    for name in CHANNELS:
+        simulators = [experiment.simulator(name, seed) for seed in experiment.seeds]
+        replayed = experiment.score(policies[name], list(map(experiment.imitation, simulators)))
+        live = experiment.score(policies[name], simulators)
+        errors = [*(replayed - real[name]).T, (live - real[name])[:, 1]]
+        rows.append([name, *map(interval, errors)])
+    header = ["Channel", *MEASURES, "Success %, with no replay"]
+    print_table(
+        "Each channel's prediction for its own policies, less the real figure", header, rows
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that holds dstc2/")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--train", type=int, default=8000, help="dialogues for each policy")
-    parser.add_argument("--test", type=int, default=2500, help="dialogues for each seed")
-    parser.add_argument(
-        "--all-values", action="store_true", help="let goals hold values that no caller said"
-    )
+    parser.add_argument("--test", type=int, default=1500, help="dialogues for each seed and rate")
+    parser.add_argument("--plot", type=Path, help="where to draw the curves")
     args = parser.parse_args()
 
-    folder, seeds = args.corpora / "dstc2", range(args.seeds)
+    folder = args.corpora / "dstc2"
     domain = read_domain(folder / "ontology.json", folder / "restaurants.csv")
     ontology = UserFile("ontology.json", (folder / "ontology.json").read_bytes())
-    logs = read_turns([str(folder / "learn.jsonl")])
-    model = learn([logs], LearnSettings(ontology=ontology))
-    if not args.all_values:
-        keep_spoken_values(domain, logs["act"].to_pylist())
-    check = read_turns([str(folder / "check.jsonl")]).to_pylist()
-    replay = Replay(check, mishear.load(model).decoder.decode, NBEST)
-    real = World(domain, replay)
+    logs, check = (read_turns([str(folder / f"{name}.jsonl")]) for name in ("learn", "check"))
+    keep_spoken_values(domain, logs["act"].to_pylist())
+    model = learn([logs], LearnSettings(ontology=ontology, min_callers=1))
+    experiment = Experiment(domain, model, check, args)
 
-    tested: dict[str, list[Score]] = {}
-    predicted: dict[str, list[Score]] = {}
-    rules: dict[str, list[Score]] = {}
-    for name in CHANNELS:
-        listener = None if name == "no noise" else mishear.load(model, channel=name, nbest=NBEST)
-        world = World(domain, listener)
-        policies = [train_policy(world, args.train, seed) for seed in seeds]
-        tested[name] = [score(real, policies[seed], seed, args.test) for seed in seeds]
-        predicted[name] = [score(world, policies[seed], seed, args.test) for seed in seeds]
-        rules[name] = [score(world, rule_policy, seed, args.test) for seed in seeds]
-    rules["real"] = [score(real, rule_policy, seed, args.test) for seed in seeds]
-    report(tested, predicted, rules, replay.sources)
+    policies = {name: experiment.train(name) for name in CHANNELS}
+    policies["(rule-based)"] = [rule_policy] * args.seeds
+    replays = [experiment.replay(check, odds) for odds in ODDS]
+    curves = {
+        name: np.array([experiment.score(trained, [replay] * args.seeds) for replay in replays])
+        for name, trained in policies.items()
+    }
+    rates = [100 * replay.counts["errors"] / replay.counts["words"] for replay in replays]
+    report_curves(rates, curves)
+    if args.plot:
+        plot_curves(rates, curves, args.plot)
 
-
-def report(
-    tested: dict[str, list[Score]],
-    predicted: dict[str, list[Score]],
-    rules: dict[str, list[Score]],
-    sources: Counter[str],
-) -> None:
-    def columns(scores: list[Score]) -> list[str]:
-        return [interval(column) for column in zip(*scores, strict=True)]
-
-    def gap(field: str, first: list[Score], second: list[Score]) -> str:
-        pairs = zip(first, second, strict=True)
-        return interval(getattr(a, field) - getattr(b, field) for a, b in pairs)
-
-    best = tested["contextual"]
-    print_table(
-        "On real recognitions (95% intervals over seeds)",
-        ["Trained with", "Success %", "Reward", "Turns", "Reward less `contextual`'s"],
-        (
-            [name, *columns(scores), gap("reward", scores, best)]
-            for name, scores in (tested | {"(rule-based)": rules["real"]}).items()
-        ),
-    )
-    print_table(
-        "Each channel's prediction; errors are predicted less real",
-        ["Channel", "Success %", "Error", "Error in reward", "Error in the rules' success"],
-        (
-            [
-                name,
-                columns(scores)[0],
-                gap("success", scores, tested[name]),
-                gap("reward", scores, tested[name]),
-                gap("success", rules[name], rules["real"]),
-            ]
-            for name, scores in predicted.items()
-        ),
-    )
-    shares = (f"{name} {count / sources.total():.1%}" for name, count in sources.most_common())
-    print("\nReal recognitions replayed:", ", ".join(shares))
+    as_logged = ODDS.index(1.0)
+    report_predictions(experiment, policies, {n: curve[as_logged] for n, curve in curves.items()})
+    turns = {source: replays[as_logged].counts[source] for source in (*SOURCES, "none")}
+    shares = (f"{source} {count / sum(turns.values()):.1%}" for source, count in turns.items())
+    print("\nRecordings replayed:", ", ".join(shares))
 
 
 if __name__ == "__main__":

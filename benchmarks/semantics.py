@@ -1,4 +1,4 @@
-"""How good and how fast are the utterance model and the decoders?
+"""How good are the utterance model and the decoders?
 
 Everything is learned from a corpus's learn file and measured on its check file.
 
@@ -7,9 +7,8 @@ Everything is learned from a corpus's learn file and measured on its check file.
 
 import argparse
 import json
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +34,9 @@ def fit(turns: pl.DataFrame, ontology: Ontology | None = None) -> Tables:
     return learn([table], LearnSettings("fixed", ontology=given, min_callers=1)).tables
 
 
-def decode(tables: Tables, name: str, texts: pl.Series) -> pl.Series:
-    return pl.Series(load_decoder(tables, name).decode_many(texts))
+def decode(tables: Tables, name: str, turns: pl.DataFrame, field: str) -> pl.Series:
+    asked, keys = turns.get_column("system_act", default=None), 1 + np.arange(turns.height)
+    return pl.Series(load_decoder(tables, name).decode_many(turns[field], asked, keys))
 
 
 def accuracy(acts: pl.Series, truth: pl.Series) -> float:
@@ -55,7 +55,10 @@ def values(act: str) -> set[Item]:
 def report_utterances(tables: Tables, check: pl.DataFrame) -> None:
     model, real = UtteranceModel(tables), check["reference"]
     keys = np.arange(check.height)
-    said = [pl.Series(model.say_many(check["act"], keys + seed * len(keys))) for seed in SEEDS]
+    said = [
+        pl.Series(model.say_many(check["act"], keys + seed * len(keys), check["system_act"]))
+        for seed in SEEDS
+    ]
     distances = (total_variation(tokenise(s).sizes(), tokenise(real).sizes()) for s in said)
     rows = [
         ["Total variation of lengths", "", interval(distances, 3)],
@@ -67,7 +70,7 @@ def report_utterances(tables: Tables, check: pl.DataFrame) -> None:
 def report_decoder(cases: dict[str, tuple[Tables, pl.DataFrame]]) -> None:
     rows = []
     for name, (tables, check) in cases.items():
-        decoded = (decode(tables, "true", check[field]) for field in ("reference", "hypothesis"))
+        decoded = (decode(tables, "true", check, field) for field in ("reference", "hypothesis"))
         figures = (f"{accuracy(acts, check['act']):.1f}" for acts in decoded)
         rows.append([name, str(check.height), *figures])
     print_table("Acts exactly right (%)", ["", "Turns", "References", "Hypotheses"], rows)
@@ -96,10 +99,10 @@ def mistakes(heard: pl.Series, truth: pl.Series) -> list[tuple[str, str]]:
 
 
 def report_imitation(tables: Tables, turns: pl.DataFrame, check: pl.DataFrame) -> None:
-    simulator = mishear.load(learn([turns.to_arrow()], LearnSettings(channel="contextual")))
+    simulator = mishear.load(learn([turns.to_arrow()], LearnSettings("contextual", min_callers=1)))
     simulated = pl.DataFrame(simulator.hear_many(check.drop("nbest").to_arrow(), samples=5))
     cases = {"The logs": check} | {
-        f"{name}, {kind}": frame.with_columns(heard_act=decode(tables, name, frame["hypothesis"]))
+        f"{name}, {kind}": frame.with_columns(heard_act=decode(tables, name, frame, "hypothesis"))
         for name, kind, frame in (
             ("logged", "real hypotheses", check),
             ("logged", "simulated hypotheses", simulated),
@@ -120,35 +123,6 @@ def report_imitation(tables: Tables, turns: pl.DataFrame, check: pl.DataFrame) -
     print_table("Imitating DSTC2's own decoder", header, rows)
     same = accuracy(cases["logged, real hypotheses"]["heard_act"], check["heard_act"])
     print(f"\nThe imitation gives the logged act for {same:.1f}% of real hypotheses.")
-
-
-def seconds(job: Callable[[], object], repeats: int = 1) -> float:
-    """CPU time of one run, in the best of five rounds."""
-    rounds = []
-    for _ in range(5):
-        start = time.process_time()
-        for _ in range(repeats):
-            job()
-        rounds.append(time.process_time() - start)
-    return min(rounds) / repeats
-
-
-def report_speed(tables: Tables, check: pl.DataFrame, refit: Callable[[], Tables]) -> None:
-    decoder, model = load_decoder(tables), UtteranceModel(tables)
-    turns = check.select("act", "hypothesis").sample(200_000, with_replacement=True, seed=0)
-    texts, acts = turns["hypothesis"].to_arrow(), turns["act"].to_arrow()
-    keys, five = np.arange(turns.height), turns["hypothesis"].head(5).to_list()
-    unseen = pl.Series([f"inform(food=dish{key},area=east)" for key in keys]).to_arrow()
-    microseconds = {
-        "Decode a column, a row": seconds(lambda: decoder.decode_many(texts)) / len(keys),
-        "Decode five texts": seconds(lambda: decoder.decode(five), 5000),
-        "Say a column, a row": seconds(lambda: model.say_many(acts, keys)) / len(keys),
-        "The same, every act new": seconds(lambda: model.say_many(unseen, keys)) / len(keys),
-        "Say one act": seconds(lambda: model.say("inform(food=thai)", 1), 5000),
-    }
-    rows = [[name, f"{1e6 * value:.2f} µs"] for name, value in microseconds.items()]
-    rows.append(["Learn from DSTC2", f"{seconds(refit):.2f} s"])
-    print_table("CPU time", ["", "Time"], rows)
 
 
 def main() -> None:
@@ -173,7 +147,6 @@ def main() -> None:
         }
     )
     report_imitation(tables, turns, check)
-    report_speed(tables, check, lambda: fit(turns, ontology))
 
 
 if __name__ == "__main__":

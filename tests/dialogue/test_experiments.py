@@ -2,9 +2,13 @@
 
 from importlib import import_module
 from pathlib import Path
+from statistics import fmean
 from types import SimpleNamespace
 
+import pyarrow as pa
 import pytest
+
+THAI = "inform(food=thai)"
 
 
 @pytest.fixture
@@ -13,27 +17,38 @@ def benchmark_module(monkeypatch):
     return import_module
 
 
-def test_replay_uses_each_recording_once_then_borrows_then_gives_up(benchmark_module):
-    recorded = {
-        "inform(food=thai)": ["null()"],
-        "inform(food=greek)": ["inform(food=greek)", "inform(food=thai)"],
-    }
+def replay_of(module, rows, odds=1.0):
+    """From rows of system act, act and hypothesis. Here a text is its own act."""
     turns = [
-        {"id": act, "act": act, "nbest": [{"hypothesis": h, "confidence": 0.4} for h in heard]}
-        for act, heard in recorded.items()
+        {"system_act": asked, "act": act, "reference": act, "hypothesis": heard}
+        | {"nbest": [{"hypothesis": heard, "confidence": 0.4}]}
+        for asked, act, heard in rows
     ]
-    replay = benchmark_module("replay").Replay(turns, decode=list, nbest=5)
-    lists = [
-        replay.hear_act("inform(food=thai)", id="", dialogue="a", turn=turn, system_act="").nbest
-        for turn in (0, 1, 2, 0)
+    decoder = SimpleNamespace(decode=lambda texts, system_act, key: texts)
+    replay = module("replay").Replay(pa.Table.from_pylist(turns), decoder, 5, odds)
+
+    def hear(dialogue, turn):
+        context = {"id": "", "dialogue": dialogue, "turn": turn, "system_act": "request(food)"}
+        return replay.hear_act(THAI, **context).nbest[0]["heard_act"]
+
+    return replay, hear
+
+
+def test_replay_uses_each_recording_once_the_closest_first(benchmark_module):
+    rows = [
+        ("welcomemsg()", "inform(food=greek)", THAI),
+        ("welcomemsg()", THAI, "bye()"),
+        ("request(area)", THAI, "null()"),
     ]
-    assert [[entry["heard_act"] for entry in nbest] for nbest in lists] == [
-        ["null()"],
-        ["inform(food=thai)", "inform(food=greek)"],
-        ["inform(food=thai)"],
-        ["null()"],
-    ]
-    assert replay.sources == {"same act": 2, "same shape": 1, "none": 1}
+    replay, hear = replay_of(benchmark_module, rows)
+    heard = [hear("a", turn) for turn in (0, 1, 2, 3, 0)]
+    assert heard == ["null()", "bye()", "inform(food=greek)", THAI, "null()"]
+    assert [replay.counts[name] for name in ("same act", "same shape", "none")] == [1, 1, 1]
+
+
+def test_replay_weights_misrecognised_turns_by_the_odds(benchmark_module):
+    _, hear = replay_of(benchmark_module, [("request(food)", THAI, h) for h in (THAI, "null()")], 4)
+    assert fmean(hear(str(n), 0) != THAI for n in range(2000)) == pytest.approx(0.8, abs=0.03)
 
 
 def test_the_shop_has_350_distinct_computers_with_seven_attributes(benchmark_module):
@@ -50,7 +65,9 @@ def test_keywords_are_heard_within_the_prompts_grammar(benchmark_module):
         asked.append((word, task, len(grammar)))
         return SimpleNamespace(hypothesis="dell" if word == "pc" else word, confidence=0.5)
 
-    keywords = benchmark_module("computers").Keywords(SimpleNamespace(hear=hear, probability=float))
+    keywords = benchmark_module("computers").Keywords(
+        SimpleNamespace(hear=hear, probability=float, channel_name="phonetic")
+    )
 
     def heard(system_act, act):
         answer = keywords.hear_act(act, id="", dialogue="", turn=0, system_act=system_act)
