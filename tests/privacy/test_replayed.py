@@ -61,9 +61,15 @@ def test_a_template_is_learned_from_callers_who_each_give_another_name():
 
 def test_a_rare_error_keeps_its_rate_and_gets_a_common_word(learn_pairs):
     wrong = [("the cat", f"the {word}") for word in ("leukemia", "zorblat", "cats")]
-    model = learn_pairs(wrong + [("the cat", "the cat"), ("dog", "dog")] * 3, "fragment", 3)
+    common = "we saw a big dog run off into some trees"
+    model = learn_pairs(wrong + [("the cat", "the cat"), (common, common)] * 3, "fragment", 3)
     heard = mishear.load(model).hear_many(["the cat"], samples=2000)
-    assert set(words(" ".join(heard["hypothesis"].to_pylist()))) == {"the", "cat", "cats", "dog"}
+    assert set(words(" ".join(heard["hypothesis"].to_pylist()))) == {
+        "the",
+        "cat",
+        "cats",
+        *common.split(),
+    }
     assert wer(heard) == pytest.approx(0.25, abs=0.07)
 
 
