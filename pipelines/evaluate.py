@@ -7,8 +7,8 @@ import apache_beam as beam
 
 from mishear.evaluation.page.render import render_page
 from mishear.evaluation.report import Report
+from mishear.storage.files import absolute, write_file
 from mishear.transforms.evaluate import Assess, TallyErrors, shared_channels
-from mishear.transforms.files import absolute, write_file
 from mishear.transforms.reading import ReadTurns, Source
 
 

@@ -13,9 +13,8 @@ from mishear.evaluation.report import Report
 from mishear.evaluation.tally import Tally, merge, tally
 from mishear.evaluation.trial import load_channels
 from mishear.simulation.simulator import Simulator
+from mishear.storage.models import locate_model, read_model
 from mishear.transforms.batches import Batch, BulkyCoder
-from mishear.transforms.files import absolute
-from mishear.transforms.models import read_model
 from mishear.transforms.shared import Shared
 from mishear.transforms.watch import Watch, watch_of
 
@@ -26,7 +25,7 @@ beam.coders.registry.register_coder(Tally, BulkyCoder)
 
 def shared_channels(model: str, **settings: Any) -> Channels:
     """`load_channels` for a model folder, once in each worker process."""
-    return Shared(_load, absolute(model), settings)
+    return Shared(_load, locate_model(model), settings)
 
 
 @dataclass

@@ -4,10 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
 
 from mishear.compiled.strings import cut, to_arrow
 from mishear.text.align import align
 from mishear.text.tokens import Tokens, tokenise
+
+WRONG, SAID, HEARD = pl.col("wrong"), pl.col("said"), pl.col("heard")
+SWAPPED = WRONG & (SAID != "") & (HEARD != "")
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,13 @@ class AlignedTurns:
     """The columns of `text.align.Links`, with `said` and `heard` as written, and `wrong`."""
     said: Tokens
     heard: Tokens
+
+    def by_turn(self, pieces: pl.DataFrame, measures: dict[str, pl.Expr]) -> pl.DataFrame:
+        """The measures of each turn's pieces, or null for a turn that has none."""
+        found = pieces.group_by("row").agg(**measures)
+        return (
+            self.turns.select("row").join(found, "row", "left", maintain_order="left").drop("row")
+        )
 
 
 def align_turns(turns: pl.DataFrame) -> AlignedTurns:
@@ -55,3 +67,7 @@ def folded(text: pl.Expr) -> pl.Expr:
     """Lower-case words with single spaces, and no punctuation."""
     bare = text.str.normalize("NFKC").str.to_lowercase().str.replace_all("['’]", "")
     return bare.str.replace_all(r"\W+", " ").str.strip_chars()
+
+
+def likeness(first: list[str] | pl.Series, second: list[str] | pl.Series) -> np.ndarray:
+    return cpdist(list(first), list(second), scorer=Levenshtein.normalized_similarity)

@@ -72,10 +72,11 @@ def _error_rates(real: Scores, scores: ChannelScores) -> str:
 def _detection(scores: ChannelScores) -> str:
     if not scores.highest_auc:
         return f"The detector needs {FEWEST_TURNS} turns. With fewer, even the intervals are rough."
-    name, auc = next(iter(scores.aucs().items()))
+    (name, auc), (_, second), *_ = scores.aucs().items()
+    others = f", and no other detector more than {second.value:.0%}" * (second.high < auc.low)
     return (
         f"Shown a real turn and a simulated one, a detector that goes by {DETECTORS[name]} "
-        f"picks the real one {auc.value:.0%} of the time. Guessing gets 50%."
+        f"picks the real one {auc.value:.0%} of the time{others}. Guessing gets 50%."
     )
 
 

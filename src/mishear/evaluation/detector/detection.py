@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from mishear.evaluation.alignment import AlignedTurns, align_turns
-from mishear.evaluation.detector import views
+from mishear.evaluation.detector import listening, views
 from mishear.evaluation.detector.classifier import FOLDS, cross_validate
 from mishear.evaluation.detector.features import Features
 from mishear.evaluation.detector.giveaways import find_giveaways
@@ -63,7 +63,7 @@ class Detection:
         both = self.both
         found = {
             "auc_words": views.words(both),
-            "auc_listener": views.sound(both, pronouncer_of(self.model)) + self._fluency(),
+            "auc_listener": listening.sound(both, pronouncer_of(self.model)) + self._fluency(),
             "auc_written": views.written_form(both),
         }
         if both.turns["confidence"].count():
@@ -74,5 +74,5 @@ class Detection:
 
     def _fluency(self) -> Features:
         if (self.model.manifest["language"] or "en").partition("-")[0] == "en":
-            return views.english_fluency(self.both)
-        return views.fluency(self.both, LanguageModel.of(self.model.files).score)
+            return listening.english_fluency(self.both)
+        return listening.own_fluency(self.both, LanguageModel.of(self.model.files))
