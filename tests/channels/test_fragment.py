@@ -151,6 +151,15 @@ def test_the_stages_give_the_fused_rows(model, nbest, rows):
     assert run(sim, texts, 15, STEPS) == run(sim, texts, 15, [stages.mishear_words])
 
 
+@pytest.mark.parametrize("origins", [{}, {"origins": [7]}])
+def test_a_candidate_of_the_users_own_comes_out_as_written(model, origins):
+    candidates = [{"hypothesis": "wb Quite new", "draws": 1, "edits": 2} | origins]
+    turns = pa.table({"id": [1], "reference": ["wb wc"], "candidates": [candidates]})
+    [row] = resample_candidates(Run(mishear.load(model, nbest=3)), turns).to_pylist()
+    assert row["hypothesis"] == row["nbest"][0]["hypothesis"] == "wb Quite new"
+    assert len(row["nbest"]) == 3
+
+
 def test_stages_out_of_order_or_on_another_channel(model):
     with pytest.raises(mishear.MishearError, match="must first be drawn"):
         run(mishear.load(model), ["w1"], 1, STEPS[1:])
@@ -172,7 +181,9 @@ def test_unknown_words_pass_and_silence_is_misheard():
     sim = mishear.load(learned([("", "uh"), ("yes", "yes " + "sir " * 30)] * 5))
     assert sim.hear("quite new").hypothesis == "quite new"
     assert sim.hear("").hypothesis == "uh"
-    assert len(sim.hear("yes " * 100).hypothesis.split()) > 2900
+    assert len(sim.hear("yes " * 2).hypothesis.split()) == 62
+    long = sim.hear("yes " * 100).hypothesis.split()
+    assert (long.count("yes"), len(long)) == (100, 460)  # It stops at about four for each word.
     with pytest.raises(mishear.MishearError, match="more than 20,000 words"):
         sim.hear("no " * 20_001)
 

@@ -78,7 +78,9 @@ def test_inspect_summarises(run, model):
 
 
 def test_inspect_lists_a_merge_once(run, tmp_path):
-    turns = pa.table({"reference": ["an expensive"] * 2, "hypothesis": ["inexpensive", "an expensive"]})
+    turns = pa.table(
+        {"reference": ["an expensive"] * 2, "hypothesis": ["inexpensive", "an expensive"]}
+    )
     lines = run("inspect", write_model(tmp_path / "model", turns, "fragment"))
     assert lines[-3:-1] == ["Commonest confusions", "1 50% an expensive -> inexpensive"]
 

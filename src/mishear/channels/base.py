@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from mishear.channels.batch import Hypotheses, References, room_for_hypotheses
-from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, Lattice, room_to_work
+from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, room_to_work
+from mishear.channels.lists.tables import ListTables, build_list_tables, no_list_tables
 from mishear.compiled.jit import Compiled, bind
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
@@ -36,6 +37,7 @@ class Channel(ABC):
     """The count tables that `fit` needs, by name. Channels may share one."""
     uses_language_model: ClassVar[bool] = False
     confidence_levels: ClassVar[tuple[int, ...]] = (BY_ACT,)
+    takes_grammar: ClassVar[bool] = False
 
     @classmethod
     def lacks(cls, evidence: Evidence) -> str | None:
@@ -56,6 +58,10 @@ class Channel(ABC):
     def speller(self) -> Speller:
         return build_speller(self.model.tables["vocabulary"], self.style)
 
+    def knows(self, field: str, value: object) -> bool:
+        """Whether this `condition` or `task` changes anything in the channel."""
+        return False
+
     def cells(self, grammar: Grammar) -> Cells | None:
         """The distributions that confidence is drawn from."""
         return self._learned_cells
@@ -65,7 +71,7 @@ class Channel(ABC):
         return load_cells(self.model, self.confidence_levels)
 
     @abstractmethod
-    def listener(self, batch: References, nbest: int) -> Listener:
+    def listener(self, references: References, nbest: int) -> Listener:
         """Prepare to hear a batch on this thread.
 
         A single call refills one small batch and calls its listener again, so a listener reads
@@ -73,9 +79,9 @@ class Channel(ABC):
         """
 
     def hear(
-        self, batch: References, nbest: int = 1, odds: float = 1.0, grammar: Grammar = None
+        self, references: References, nbest: int = 1, odds: float = 1.0, grammar: Grammar = None
     ) -> Hypotheses:
-        return self.listener(batch, nbest)(odds, grammar)
+        return self.listener(references, nbest)(odds, grammar)
 
 
 class DrawingChannel(Channel):
@@ -86,44 +92,72 @@ class DrawingChannel(Channel):
 
     def __init__(self, model: Model, as_published: bool = False) -> None:
         super().__init__(model, as_published)
-        self.lattice = Lattice(**model.manifest.get("lattice", {}))
         self.thread = threading.local()
-        self._bound: Compiled | None = None
 
-    @abstractmethod
     def tables(self, grammar: Grammar) -> Any:
         """What `draw` reads: a pinned NamedTuple of arrays, of the same types at every call."""
+        raise NotImplementedError
 
     def supply(self, word: str, word_id: int) -> None:
         """Add a word's sound-alikes to this thread's tables, when `draw` has asked for them."""
         raise NotImplementedError
 
-    def listener(self, batch: References, nbest: int) -> Listener:
-        longest = int(np.diff(batch.texts.offsets).max(initial=0))
-        scratch, out = room_to_work(longest, nbest), room_for_hypotheses(batch, nbest)
-        job = pin(Job(self.speller, batch, nbest, self.lattice, scratch, out))
+    @cached_property
+    def _lists(self) -> ListTables:
+        return build_list_tables(self.model, self.speller)
+
+    def driver(self, references: References, nbest: int, loop: Compiled | None = None) -> "Driver":
+        lists = self._lists if nbest > 1 else no_list_tables()
+        return Driver(loop or self.loop, self.speller, lists, references, nbest)
+
+    def listener(self, references: References, nbest: int) -> Listener:
+        driver = self.driver(references, nbest)
 
         def listen(odds: float, grammar: Grammar) -> Hypotheses:
-            nonlocal job
-            row = 0
-            while True:
-                tables = self.tables(grammar)
-                if self._bound is None:
-                    self._bound = bind(self.loop, tables, job, 1.0, 0)
-                row, reason = self._bound(tables, job, odds, row)
-                if reason == DONE:
-                    return job.out
-                if reason == TOO_LONG:
-                    raise MishearError(f"text {row + 1} has more than {MAX_WORDS:,} words")
-                if reason == NEEDS_ROOM:
-                    data, offsets = job.out.texts
-                    texts = Strings(np.concatenate([data, np.empty_like(data)]), offsets)
-                    out = job.out._replace(texts=texts)
-                    job = pin(Job(self.speller, batch, nbest, self.lattice, scratch, out))
-                else:
-                    start, stop = scratch.words.starts[reason], scratch.words.stops[reason]
-                    self.supply(
-                        batch.texts.data[start:stop].tobytes().decode(), scratch.words.ids[reason]
-                    )
+            row, reason = driver.run(self.tables(grammar), odds, 0)
+            while reason != DONE:
+                self.supply(*driver.word_at(reason))
+                row, reason = driver.run(self.tables(grammar), odds, row)
+            return driver.out
 
         return listen
+
+
+class Driver:
+    """Runs a channel's loop over one batch, in buffers that it reuses."""
+
+    def __init__(
+        self,
+        loop: Compiled,
+        speller: Speller,
+        lists: ListTables,
+        references: References,
+        nbest: int,
+    ) -> None:
+        longest = references.longest()
+        self.out = room_for_hypotheses(references, nbest)
+        self._fields = Job(
+            speller, lists, references, nbest, room_to_work(longest, nbest), self.out
+        )
+        self._job, self._loop = pin(self._fields), loop
+        self._bound: Compiled | None = None
+
+    def run(self, tables: Any, odds: float, row: int) -> tuple[int, int]:
+        """From `row` on. Returns where it stopped, with DONE or the position that `tables` lack."""
+        if self._bound is None:
+            self._bound = bind(self._loop, tables, self._job, 1.0, 0)
+        row, reason = self._bound(tables, self._job, odds, row)
+        if reason == TOO_LONG:
+            raise MishearError(f"text {row + 1} has more than {MAX_WORDS:,} words")
+        if reason == NEEDS_ROOM:
+            data, offsets = self.out.texts
+            self.out = self.out._replace(texts=Strings(np.tile(data, 2), offsets))
+            self._job = pin(self._fields._replace(out=self.out))
+            return self.run(tables, odds, row)
+        return row, reason
+
+    def word_at(self, position: int) -> tuple[str, int]:
+        """The spelling and the id of a word of the turn at which the loop stopped."""
+        ids, starts, stops = self._fields.scratch.words
+        data = self._fields.references.texts.data
+        return data[starts[position] : stops[position]].tobytes().decode(), ids[position]

@@ -22,6 +22,10 @@ class References(NamedTuple):
     context: np.ndarray
     """For each turn, a hash of each CONTEXT field, or 0."""
 
+    def longest(self) -> int:
+        """In bytes."""
+        return int(np.diff(self.texts.offsets).max(initial=0))
+
 
 class Hypotheses(NamedTuple):
     texts: Strings
@@ -48,8 +52,8 @@ def context_hashes(turns: pa.Table) -> np.ndarray:
     return context
 
 
-def room_for_hypotheses(batch: References, nbest: int) -> Hypotheses:
-    count = len(batch.keys)
-    data = np.empty(nbest * (len(batch.texts.data) * 5 // 4 + 4 * count) + 4096, np.uint8)
+def room_for_hypotheses(references: References, nbest: int) -> Hypotheses:
+    count = len(references.keys)
+    data = np.empty(nbest * (len(references.texts.data) * 5 // 4 + 4 * count) + 4096, np.uint8)
     texts = Strings(data, np.zeros(count * nbest + 1, np.int64))
     return Hypotheses(texts, np.zeros(count + 1, np.int64), np.empty((count, 3), np.int64))

@@ -1,4 +1,4 @@
-"""The one loop behind every call: split a text, let a channel draw, list variants, and spell.
+"""The one loop behind every call: split a text, let a channel draw, list alternatives, and spell.
 
 A channel supplies one compiled function:
 
@@ -7,7 +7,8 @@ A channel supplies one compiled function:
 It appends to `hearing`, from `size` on, what the positions `start` to `stop` of the turn become.
 Position `turn.said.size` is the end of the utterance, where words can be inserted. `odds`
 multiplies the odds of each error, and 0 means none. It appends at most `most_words(stop - start)`
-words. If it lacks sound-alikes for a word, it returns `lacking(position)`, and is called again.
+words.
+If its tables lack something for a word, it returns `lacking(position)`, and is called again.
 """
 
 from typing import Any, NamedTuple
@@ -15,6 +16,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mishear.channels.batch import Hypotheses, References
+from mishear.channels.lists.entries import (
+    CHANGES_IN_ENTRY,
+    LAST,
+    Draft,
+    add_edit,
+    add_rehearing,
+    add_rescue,
+    compose,
+    draw_shape,
+    room_for_draft,
+    schedule_rescues,
+)
+from mishear.channels.lists.entries import emit as emit
+from mishear.channels.lists.tables import MOST_CHANGES, ListTables
 from mishear.compiled.jit import Compiled, inline, subroutine
 from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
@@ -24,14 +39,15 @@ from mishear.text.spelling import KEPT, Hearing, Said, Speller, room_to_spell, s
 from mishear.text.tokens import MAX_WORDS, Words, room_for_words, split_words
 
 DONE, NEEDS_ROOM, TOO_LONG = -1, -2, -3
-"""Why the loop stopped. Any other reason is the position of a word that lacks sound-alikes."""
+"""Why the loop stopped. Any other reason is the position of a word that the tables lack."""
 
 _ATTEMPTS = 12  # For each entry of an n-best list.
-_VARIANT_ODDS = 1000.0
+_REHEARING_ODDS = 1000.0
 
 
 class Utterance(NamedTuple):
     said: Said
+    row: int
     signature: np.int64
     key: int
     run: int
@@ -42,37 +58,26 @@ class Utterance(NamedTuple):
     question: int
 
 
-class Lattice(NamedTuple):
-    """How much of the truth an n-best list can reach."""
-
-    whole: float = 0.15
-    """The chance that a misheard turn's own words are among its first few alternatives."""
-    part: float = 0.4
-    """Otherwise, the chance that an alternative can put any one error right."""
-
-
 class Scratch(NamedTuple):
     words: Words
     rows: np.ndarray
-    hearing: Hearing
-    entries: np.ndarray
-    """For each entry of the list: where it starts in `hearing`, and its signature."""
+    draft: Draft
 
 
 class Job(NamedTuple):
     speller: Speller
-    batch: References
+    lists: ListTables
+    references: References
     nbest: int
-    lattice: Lattice
     scratch: Scratch
     out: Hypotheses
 
 
 def room_to_work(longest_text: int, nbest: int) -> Scratch:
     words = room_for_words(longest_text)
-    size = min(len(words.ids), MAX_WORDS + 1)
-    hearing = Hearing(*np.empty((2, (nbest + 2) * most_words(size)), np.int32))
-    return Scratch(words, np.empty_like(words.ids), hearing, np.zeros((nbest + 2, 2), np.int64))
+    top = most_words(min(len(words.ids), MAX_WORDS + 1))
+    changes = (2 * MOST_CHANGES * nbest + CHANGES_IN_ENTRY) * most_words(2)
+    return Scratch(words, np.empty_like(words.ids), room_for_draft(2 * top + changes, nbest))
 
 
 @inline
@@ -86,158 +91,169 @@ def lacking(position: int) -> int:
 
 
 @inline
-def emit(hearing: Hearing, size: int, word: int, origin: int) -> int:
-    hearing.words[size] = word
-    hearing.origins[size] = origin
-    return size + 1
-
-
-@inline
 def hear_rows(draw: Compiled, tables: Any, job: Job, odds: float, first: int) -> tuple[int, int]:
     """Hear the batch from the row `first`. Returns the row at which it stopped, and why."""
-    batch, out, hearing, entries = job.batch, job.out, job.scratch.hearing, job.scratch.entries
-    for row in range(first, len(batch.keys)):
-        turn = _read_turn(job.speller, batch, row, job.scratch)
-        said = turn.said
-        if said.size > MAX_WORDS:
+    zero = np.int64(0)  # A literal would compile each callee a second time.
+    for row in range(first, len(job.references.keys)):
+        turn = read_turn(job, row)
+        if turn.said.size > MAX_WORDS:
             return row, TOO_LONG
-        listed = 0
-        for attempt in range(1 + _ATTEMPTS * (job.nbest - 1)):
-            size = entries[listed, 0]
-            key, parent, start, stop, chance = mix(turn.key, HEARING), 0, 0, said.size + 1, odds
-            if attempt:
-                key = mix(mix(turn.key, LISTING), attempt)
-                parent, start, stop, chance = _choose_variant(job, turn, listed, attempt, key)
-                size = _splice(hearing, entries[parent, 0], entries[parent + 1, 0], 0, start, size)
-            size = draw(tables, turn, start, stop, key, chance, hearing, size)
-            if size < 0:
-                return row, -1 - size
-            if attempt:
-                first_word, last_word = entries[parent, 0], entries[parent + 1, 0]
-                size = _splice(hearing, first_word, last_word, stop, said.size + 1, size)
-            if _is_new(job.speller, said, hearing, entries, listed, size):
-                listed += 1
-                entries[listed, 0] = size
-                if listed == job.nbest:
-                    break
-        if not _write_list(job.speller, turn, hearing, entries, listed, out, row):
+        key, hearing = mix(turn.key, HEARING), job.scratch.draft.hearing
+        size = _call(draw, tables, turn, zero, turn.said.size + 1, key, odds, hearing, zero)
+        if size < 0:
+            return row, lacking(size)
+        job.out.offsets[row + 1] = job.out.offsets[row]
+        if not _write(job, turn, zero, size):
             return row, NEEDS_ROOM
-    return len(batch.keys), DONE
+        _describe_errors(job, turn, size)
+        reason = _list_alternatives(draw, tables, job, turn, size) if job.nbest > 1 else DONE
+        if reason != DONE:
+            return row, reason
+    return len(job.references.keys), DONE
 
 
 @inline
-def _read_turn(speller: Speller, batch: References, row: int, scratch: Scratch) -> Utterance:
-    data, start, stop = batch.texts.data, batch.texts.offsets[row], batch.texts.offsets[row + 1]
-    size = split_words(speller.letters, data, start, stop, scratch.words, 0)
+def read_turn(job: Job, row: int) -> Utterance:
+    references, speller, scratch = job.references, job.speller, job.scratch
+    data, offsets, context = references.texts.data, references.texts.offsets, references.context
+    size = split_words(speller.letters, data, offsets[row], offsets[row + 1], scratch.words, 0)
     signature = np.uint64(0)
     for place in range(size):
         scratch.rows[place] = find(speller.rows, scratch.words.ids[place])
         signature += np.uint64(mix(scratch.words.ids[place], place))
     return Utterance(
-        Said(data, start, stop, scratch.words, scratch.rows, size),
+        Said(data, offsets[row], offsets[row + 1], scratch.words, scratch.rows, size),
+        row,
         np.int64(signature),
-        mix(batch.keys[row], signature),  # So that texts which share an id do not share their luck.
-        batch.runs[row],
-        batch.context[row, DIALOGUE],
-        batch.context[row, SPEAKER],
-        batch.context[row, CONDITION],
-        batch.context[row, TASK],
-        batch.context[row, QUESTION],
+        mix(references.keys[row], signature),  # Texts that share an id do not share their luck.
+        references.runs[row],
+        context[row, DIALOGUE],
+        context[row, SPEAKER],
+        context[row, CONDITION],
+        context[row, TASK],
+        context[row, QUESTION],
     )
 
 
 @subroutine
-def _choose_variant(
-    job: Job, turn: Utterance, listed: int, attempt: int, key: int
-) -> tuple[int, int, int, float]:
-    """An entry to vary, the positions to hear again, and at what odds.
-
-    Like a recogniser's lattice, a turn holds the right word at some positions and not at others.
-    """
-    size, hearing, entries = turn.said.size, job.scratch.hearing, job.scratch.entries
-    lattice = mix(turn.key, LISTING)
-    if uniform(lattice, -1) < job.lattice.whole and uniform(key, -1) < 0.4:
-        return 0, 0, size + 1, 0.0
-    parent = int(listed * uniform(key, -2) ** 2)
-    start = int((size + 1) * uniform(key, -3))
-    if uniform(key, -4) < 0.5:
-        first, last = entries[parent, 0], entries[parent + 1, 0]
-        wrong = _next_error(hearing, first, last, start, size)
-        if wrong > size:
-            wrong = _next_error(hearing, first, last, 0, size)
-        if wrong <= size and uniform(lattice, -2 - wrong) < job.lattice.part:
-            return parent, wrong, wrong + 1, 0.0
-    width = 1 + (attempt > 4 * listed)
-    return parent, start, min(start + width, size + 1), _VARIANT_ODDS
+def _call(
+    draw: Compiled,
+    tables: Any,
+    turn: Utterance,
+    start: int,
+    stop: int,
+    key: int,
+    odds: float,
+    hearing: Hearing,
+    size: int,
+) -> int:
+    """So that `draw` is compiled into the loop only once."""
+    return draw(tables, turn, start, stop, key, odds, hearing, size)
 
 
 @inline
-def _next_error(hearing: Hearing, first: int, last: int, start: int, size: int) -> int:
-    """The first position from `start` that is not simply kept; past `size` if there is none."""
-    expected = start
-    for place in range(first, last):
-        if hearing.origins[place] >= start:
-            if hearing.words[place] != KEPT or hearing.origins[place] != expected:
-                return expected
-            expected += 1
-    return expected if expected < size else size + 1
+def _list_alternatives(draw: Compiled, tables: Any, job: Job, turn: Utterance, size: int) -> int:
+    """Write the entries under a top one of `size` words."""
+    said, lists, draft, key = turn.said, job.lists, job.scratch.draft, mix(turn.key, LISTING)
+    for place in range(size):
+        draft.ids[place] = _word_id(job, said, place)
+    draft.changes[0, LAST], draft.signatures[0] = size, job.out.error_features[turn.row, SIGNATURE]
+    errors = schedule_rescues(lists, said, draft, size, key)
+    rank, known, attempt = np.int64(1), np.int64(1), 0
+    while rank < job.nbest and attempt < _ATTEMPTS:
+        luck, count = mix(mix(key, -rank), attempt), known
+        rescues = 0 if attempt else draft.due[rank]
+        # A shape gets several attempts, or the easy ones would come too often.
+        shape_key = mix(mix(key, -rank), -1 - (attempt + 2) // 3)
+        old, edits = draw_shape(lists, rank, rescues, errors, size, shape_key)
+        repeats = rescues + edits == 0 and old < 2
+        for at in range(rescues):
+            add_rescue(draft, count, rank, at)
+            count += 1
+        for at in range(edits):
+            start = add_edit(lists, said, draft, count, rank, errors, mix(luck, at))
+            if start >= 0:
+                stop, first = (
+                    min(start + 1 + attempt // 6, said.size + 1),
+                    draft.changes[count - 1, LAST],
+                )
+                last = _call(
+                    draw,
+                    tables,
+                    turn,
+                    start,
+                    stop,
+                    mix(luck, -1 - at),
+                    _REHEARING_ODDS,
+                    draft.hearing,
+                    first,
+                )
+                if last < 0:
+                    return lacking(last)
+                count -= not add_rehearing(lists, said, draft, count, start, stop, last)
+            count += 1
+        chosen = count - known
+        for at in range(chosen):
+            draft.chosen[at] = known + at
+        for at in range(min(old, known - 1)):
+            draft.chosen[chosen] = 1 + int((known - 1) * uniform(luck, -3 - at) ** 2)
+            chosen += 1
+        first = draft.changes[count - 1, LAST]
+        last = compose(draft, chosen, first)
+        draft.signatures[rank], attempt = _signature(job, said, first, last), attempt + 1
+        if repeats or _is_new(draft.signatures, rank):
+            if not _write(job, turn, first, last):
+                return NEEDS_ROOM
+            rank, known, attempt = rank + 1, count, 0
+    return DONE
 
 
 @inline
-def _splice(hearing: Hearing, first: int, last: int, start: int, stop: int, size: int) -> int:
-    """Append the words of an earlier entry that come from the positions `start` to `stop`."""
-    for place in range(first, last):
-        if start <= hearing.origins[place] < stop:
-            size = emit(hearing, size, hearing.words[place], hearing.origins[place])
-    return size
-
-
-@inline
-def _is_new(
-    speller: Speller, said: Said, hearing: Hearing, entries: np.ndarray, listed: int, size: int
-) -> bool:
-    """Note the signature of the entry that ends at `size`, and tell whether to list it."""
-    first, signature = entries[listed, 0], np.uint64(0)
-    for place in range(first, size):
-        word = hearing.words[place]
-        known = said.words.ids[hearing.origins[place]] if word == KEPT else speller.ids[word]
-        signature += np.uint64(mix(known, place - first))
-    entries[listed, 1] = np.int64(signature)
-    new = size - first <= most_words(said.size + 1)
-    for entry in range(listed):
-        new &= entries[entry, 1] != entries[listed, 1]
+def _is_new(signatures: np.ndarray, rank: int) -> bool:
+    new = True
+    for earlier in range(rank):
+        new &= signatures[earlier] != signatures[rank]
     return new
 
 
 @inline
-def _write_list(
-    speller: Speller,
-    turn: Utterance,
-    hearing: Hearing,
-    entries: np.ndarray,
-    listed: int,
-    out: Hypotheses,
-    row: int,
-) -> bool:
-    written, data, offsets = out.offsets[row], out.texts.data, out.texts.offsets
-    for entry in range(listed):
-        first, last, at = entries[entry, 0], entries[entry + 1, 0], offsets[written + entry]
-        if at + room_to_spell(turn.said, last - first) > len(data):
-            return False
-        offsets[written + entry + 1] = spell(speller, turn.said, hearing, first, last, data, at)
-    out.offsets[row + 1] = written + listed
+def _word_id(job: Job, said: Said, place: int) -> int:
+    hearing = job.scratch.draft.hearing
+    word = hearing.words[place]
+    return said.words.ids[hearing.origins[place]] if word == KEPT else job.speller.ids[word]
 
+
+@inline
+def _signature(job: Job, said: Said, first: int, last: int) -> int:
+    signature = np.uint64(0)
+    for place in range(first, last):
+        signature += np.uint64(mix(_word_id(job, said, place), place - first))
+    return np.int64(signature)
+
+
+@inline
+def _write(job: Job, turn: Utterance, first: int, last: int) -> bool:
+    """Add an entry to the turn's list. False if there is too little room."""
+    data, offsets, entry = job.out.texts.data, job.out.texts.offsets, job.out.offsets[turn.row + 1]
+    if offsets[entry] + room_to_spell(turn.said, last - first) > len(data):
+        return False
+    hearing = job.scratch.draft.hearing
+    offsets[entry + 1] = spell(job.speller, turn.said, hearing, first, last, data, offsets[entry])
+    job.out.offsets[turn.row + 1] += 1
+    return True
+
+
+@inline
+def _describe_errors(job: Job, turn: Utterance, size: int) -> None:
+    hearing, features = job.scratch.draft.hearing, job.out.error_features
     edits = changed = expected = 0
-    for place in range(entries[1, 0]):
+    for place in range(size):
         if hearing.words[place] == KEPT:
             edits += max(changed, hearing.origins[place] - expected)
             changed, expected = 0, hearing.origins[place] + 1
         else:
             changed += 1
     edits += max(changed, turn.said.size - expected)
-    out.error_features[row, SIGNATURE], out.error_features[row, LENGTH] = (
-        entries[0, 1],
-        entries[1, 0],
-    )
-    out.error_features[row, EDITS] = 0 if entries[0, 1] == turn.signature else edits
-    return True
+    signature = _signature(job, turn.said, np.int64(0), size)
+    features[turn.row, SIGNATURE], features[turn.row, LENGTH] = signature, size
+    features[turn.row, EDITS] = 0 if signature == turn.signature else edits

@@ -5,20 +5,30 @@ import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import kenlm
 import numpy as np
 
-from mishear.compiled.jit import kernel
-from mishear.compiled.lookup import build_index, find_many
-from mishear.compiled.strings import copy_bytes, to_strings
+from mishear.compiled.jit import kernel, subroutine
+from mishear.compiled.lookup import Index, build_index, find, find_many
+from mishear.compiled.strings import Strings, copy_bytes, to_strings
 from mishear.errors import MishearError
 from mishear.language.arpa import END, START, UNKNOWN, list_words
+from mishear.text.spelling import LONGEST_WORD
 from mishear.text.tokens import tokenise
 
 ARPA_FILE, BINARY_FILE = "language.arpa", "language.bin"
 BINARY_MAGIC = b"mmap lm http://kheafield.com/code"
 _CPP_TRACE = re.compile(r"^.* threw \w+\.?(\s*because `.*?'\.)?", re.DOTALL)
+
+
+class Spellings(NamedTuple):
+    """A language model's words as kenlm is to be given them."""
+
+    rows: Index
+    texts: Strings
+    """Each with a space after it. The unknown word comes first, so a word's is its row plus one."""
 
 
 class LanguageModel:
@@ -33,14 +43,16 @@ class LanguageModel:
         self.order: int = self._model.order
         listed = _binary_words(content) if content.startswith(BINARY_MAGIC) else list_words(content)
         listed = [word for word in listed if word not in (START, END, UNKNOWN)]
+        listed = [word for word in listed if len(word.encode()) <= LONGEST_WORD]
         listed.sort(key=self._log10)
         tokens = tokenise(listed)
         single = np.flatnonzero(tokens.sizes() == 1)
         self.words: list[str] = [listed[row] for row in single]
         """The vocabulary as the model spells it, rarest first."""
-        self._index = build_index(tokens.ids[tokens.offsets[single]])
-        self._spellings = to_strings([f"{word} " for word in (UNKNOWN, *self.words)])
-        self._sizes = np.diff(self._spellings.offsets)
+        rows = build_index(tokens.ids[tokens.offsets[single]])
+        self.spellings = Spellings(
+            rows, to_strings([f"{word} " for word in (UNKNOWN, *self.words)])
+        )
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "LanguageModel":
@@ -49,8 +61,11 @@ class LanguageModel:
 
     def score(self, ids: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """The log10 probability of each whole sentence `ids[offsets[i]:offsets[i + 1]]`."""
-        sentences = self._spell(ids, offsets)
-        return np.fromiter(map(self._model.score, sentences), np.float64, len(sentences))
+        return np.array(self.score_lines(self._spell(ids, offsets)))
+
+    def score_lines(self, lines: memoryview) -> list[float]:
+        """The same for the sentences that `write_lines` wrote."""
+        return list(map(self._model.score, bytes(lines).splitlines()))
 
     def probabilities(
         self, phrases: Sequence[str], after: Sequence[str] | None = None
@@ -69,32 +84,44 @@ class LanguageModel:
         return 10.0 ** np.array(logs)
 
     def knows(self, ids: np.ndarray) -> np.ndarray:
-        return find_many(self._index, ids) >= 0
+        return find_many(self.spellings.rows, ids) >= 0
 
     def _log10(self, phrase: str | bytes, opens_sentence: bool = False) -> float:
         return self._model.score(phrase, opens_sentence, False)
 
     def _respell(self, texts: Sequence[str]) -> list[bytes]:
         tokens = tokenise(texts)
-        return self._spell(tokens.ids, tokens.offsets)
+        return bytes(self._spell(tokens.ids, tokens.offsets)).splitlines()
 
-    def _spell(self, ids: np.ndarray, offsets: np.ndarray) -> list[bytes]:
-        rows = find_many(self._index, ids) + 1
-        lines = np.empty(self._sizes[rows].sum() + len(offsets) - 1, np.uint8)
-        _write_lines(*self._spellings, rows, offsets, lines)
-        return lines.tobytes().split(b"\n")[:-1]
+    def _spell(self, ids: np.ndarray, offsets: np.ndarray) -> memoryview:
+        lines = room_for_lines(len(ids), len(offsets))
+        return lines.data[: _write_all(self.spellings, ids, offsets, lines)]
+
+
+def room_for_lines(words: int, sentences: int) -> np.ndarray:
+    return np.empty(words * (LONGEST_WORD + 1) + sentences, np.uint8)
+
+
+@subroutine
+def write_lines(
+    spellings: Spellings, ids: np.ndarray, offsets: np.ndarray, lines: np.ndarray
+) -> int:
+    """Write each sentence `ids[offsets[i]:offsets[i + 1]]` as a line, and return their size."""
+    data, bounds, at = spellings.texts.data, spellings.texts.offsets, 0
+    for sentence in range(len(offsets) - 1):
+        for word in range(offsets[sentence], offsets[sentence + 1]):
+            row = find(spellings.rows, ids[word]) + 1
+            at = copy_bytes(data, bounds[row], bounds[row + 1], lines, at)
+        lines[at] = 10
+        at += 1
+    return at
 
 
 @kernel
-def _write_lines(
-    data: np.ndarray, bounds: np.ndarray, rows: np.ndarray, offsets: np.ndarray, lines: np.ndarray
-) -> None:
-    at = 0
-    for sentence in range(len(offsets) - 1):
-        for word in range(offsets[sentence], offsets[sentence + 1]):
-            at = copy_bytes(data, bounds[rows[word]], bounds[rows[word] + 1], lines, at)
-        lines[at] = 10
-        at += 1
+def _write_all(
+    spellings: Spellings, ids: np.ndarray, offsets: np.ndarray, lines: np.ndarray
+) -> int:
+    return write_lines(spellings, ids, offsets, lines)
 
 
 def _load(content: bytes) -> kenlm.Model:

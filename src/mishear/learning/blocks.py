@@ -9,6 +9,7 @@ import numpy as np
 from mishear.channels.base import Channel
 from mishear.channels.dial_curve import fit_dial
 from mishear.channels.fragment.counting import FRAGMENTS, fit_fragments
+from mishear.channels.lists.learning import fit_lists
 from mishear.channels.registry import CHANNELS, channel_class
 from mishear.confidence.fitting import fit_confidence
 from mishear.corpus.counts import Counter
@@ -17,7 +18,6 @@ from mishear.corpus.settings import LearnSettings
 from mishear.errors import MishearError
 from mishear.language.learn import fit_language_model
 from mishear.language.ngrams import NGRAMS
-from mishear.learning.lattice import fit_lattice
 from mishear.learning.overlap import fit_fingerprints
 from mishear.model.folder import Model
 from mishear.semantics.acts import understanding
@@ -102,6 +102,6 @@ BLOCKS = (
     Block("FitDecoder", fit_decoders, _utterance_counters),
     Block("FitConfidence", _fit_confidence, needs=("FitDecoder",), inherits=("confidence",)),
     Block("FitChannel", _fit_channels, _channel_counters, needs=_HEARING),
-    Block("FitLists", fit_lattice, needs=(*_HEARING, "FitChannel"), inherits=("lattice",)),
+    Block("FitLists", fit_lists, inherits=("list_*",)),
     Block("FitDial", fit_dial, needs=(*_HEARING, "FitChannel")),
 )

@@ -88,7 +88,7 @@ def _blocks(model: Model) -> Iterator[str]:
         yield f"Its confidence scores {scale}, as the logged ones do."
     else:
         yield "The logs held no confidence scores."
-    if "lattice" in model.manifest:
+    if "list_edits" in model.tables:
         yield "Its n-best lists are fitted to the logged ones."
 
 

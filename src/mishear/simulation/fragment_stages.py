@@ -5,24 +5,26 @@ In order, they give the rows of `simulation.stages.mishear_words`.
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from mishear.channels.batch import Hypotheses
-from mishear.channels.fragment.channel import FragmentChannel, error_features, read_words
-from mishear.channels.fragment.sampling import confuse, resample, split
-from mishear.channels.fragment.spelling import spell_candidates
+from mishear.channels.batch import to_references
+from mishear.channels.fragment.channel import FragmentChannel
+from mishear.channels.fragment.confusions import Candidates, confuse, split
 from mishear.compiled.jit import flat
+from mishear.compiled.lookup import find_many
 from mishear.compiled.strings import cut, to_arrow, to_strings
-from mishear.corpus.keys import turn_keys
 from mishear.errors import MishearError
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import put
 from mishear.simulation.stages import put_hypotheses
-from mishear.text.tokens import tokenise
+from mishear.text.spelling import KEPT, Hearing, Speller
+from mishear.text.tokens import Tokens, tokenise
 
 
 def draw_fragments(run: Run, turns: pa.Table) -> pa.Table:
     """Add `fragments`: the reference, cut where phi says."""
-    said, keys = read_words(to_strings(turns["reference"])), turn_keys(turns, run.seed)[0]
+    references = to_references(turns, run.seed)
+    said, keys = tokenise(references.texts), references.keys
     opens = split(_channel(run).confusions, said, keys)
     firsts = np.flatnonzero(opens)
     texts = to_arrow(cut(said.texts.data, said.starts[firsts], said.stops[np.roll(opens, -1)]))
@@ -31,20 +33,29 @@ def draw_fragments(run: Run, turns: pa.Table) -> pa.Table:
 
 
 def confuse_fragments(run: Run, turns: pa.Table) -> pa.Table:
-    """Replace `fragments` with `candidates`: each `hypothesis`, its `draws` and its `edits`."""
+    """Replace `fragments` with `candidates`: each `hypothesis`, its `draws` and its `edits`.
+
+    `origins` gives the position in the reference of each of its words.
+    """
     channel = _channel(run)
-    said, keys = read_words(to_strings(turns["reference"])), turn_keys(turns, run.seed)[0]
+    references = to_references(turns, run.seed)
+    said, keys = tokenise(references.texts), references.keys
     fragments, offsets = _entries(turns, "fragments", "drawn")
     bounds = tokenise(fragments).offsets
     if not np.array_equal(bounds[offsets], said.offsets):
         raise MishearError("a turn's fragments must hold the words of its reference")
     opens = np.isin(np.arange(len(said.ids)), bounds)
     found = confuse(channel.confusions, said, opens, keys, run.odds)
-    texts = spell_candidates(
-        channel.speller, said, found, np.arange(len(found.draws)), found.offsets
+    count = len(found.draws)
+    # To be spelled, each candidate is the only one of a copy of its turn.
+    copies = to_references(turns.take(np.repeat(np.arange(len(keys)), np.diff(found.offsets))), 0)
+    heard, _ = channel.resample(
+        copies, found._replace(offsets=np.arange(count + 1)), np.zeros(count)
     )
+    origins = pa.LargeListArray.from_arrays(found.bounds, found.hearing.origins[: len(found.ids)])
     entries = pa.StructArray.from_arrays(
-        [to_arrow(texts), found.draws, found.edits], ["hypothesis", "draws", "edits"]
+        [to_arrow(heard.texts), found.draws, found.edits, origins],
+        ["hypothesis", "draws", "edits", "origins"],
     )
     candidates = pa.LargeListArray.from_arrays(found.offsets, entries)
     return put(turns.drop_columns("fragments"), "candidates", candidates)
@@ -55,14 +66,42 @@ def resample_candidates(run: Run, turns: pa.Table) -> pa.Table:
     candidates, offsets = _entries(turns, "candidates", "confused")
     if not np.diff(offsets).all():
         raise MishearError("every turn needs at least one candidate")
-    texts = candidates.field("hypothesis")
-    draws, edits = (flat(candidates.field(name)) for name in ("draws", "edits"))
-    words, keys = tokenise(texts), turn_keys(turns, run.seed)[0]
-    weights = _channel(run).weigh(words.ids, words.offsets, edits, draws)
-    chosen, lists = resample(weights, offsets, keys, run.nbest)
-    best = error_features(words.signatures(), words.offsets, edits, chosen[lists[:-1]])
-    heard = Hypotheses(to_strings(texts.take(chosen)), lists, best)
-    return put_hypotheses(run, turns.drop_columns("candidates"), heard)
+    channel, references = _channel(run), to_references(turns, run.seed)
+    texts = to_arrow(to_strings(candidates.field("hypothesis")))
+    said, words = tokenise(references.texts), tokenise(texts)
+    found = _read_candidates(channel.speller, said, words, candidates, offsets)
+    scores = channel.language.score(words.ids, words.offsets)
+    heard, chosen = channel.resample(references, found, scores, run.nbest)
+    tops = np.isin(np.arange(heard.offsets[-1]), heard.offsets)
+    listed = pc.replace_with_mask(to_arrow(heard.texts, len(tops)), tops, texts.take(chosen))
+    return put_hypotheses(
+        run, turns.drop_columns("candidates"), heard._replace(texts=to_strings(listed))
+    )
+
+
+def _read_candidates(
+    speller: Speller, said: Tokens, words: Tokens, entries: pa.Array, offsets: np.ndarray
+) -> Candidates:
+    """A candidate of the user's own may lack `origins`. Its list leaves out words that are new."""
+    turn, origins = (
+        np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))[words.rows()],
+        words.places(),
+    )
+    if "origins" in entries.type.names:
+        whole = flat(pc.list_value_length(entries.field("origins")).fill_null(-1)) == words.sizes()
+        origins[whole[words.rows()]] = entries.field("origins").filter(whole).flatten()
+    origins = np.clip(origins, 0, said.sizes()[turn])
+    kept = (origins < said.sizes()[turn]) & (
+        np.append(said.ids, 0)[said.offsets[turn] + origins] == words.ids
+    )
+    rows = find_many(speller.rows, words.ids)
+    known = kept | (rows >= 0)
+    hearing = Hearing(
+        flat(np.where(kept, KEPT, rows)[known], np.int32), flat(origins[known], np.int32)
+    )
+    bounds = np.append(0, np.cumsum(known))[words.offsets]
+    draws, edits = (flat(entries.field(name)) for name in ("draws", "edits"))
+    return Candidates(offsets, bounds, draws, edits, words.signatures(), words.ids[known], hearing)
 
 
 def _channel(run: Run) -> FragmentChannel:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.fragment.weights import Weights, log_weights
+from mishear.channels.fragment.resampling import Weights, log_weight
 
 LANGUAGE_WEIGHT = 0.1
 """Small, since the confusion counts already reflect the recogniser's own language model."""
@@ -13,7 +13,7 @@ _PRIOR = 4.0  # The precision of a prior at no correction, which steadies a tiny
 _STEPS = 30
 
 
-class Trial(NamedTuple):
+class Fold(NamedTuple):
     """Held-out turns and their candidates."""
 
     real: np.ndarray
@@ -22,21 +22,22 @@ class Trial(NamedTuple):
     """For each turn, how many candidates it has."""
     drawn: np.ndarray
     """As `real`, for each candidate."""
-    features: np.ndarray
     draws: np.ndarray
+    scores: np.ndarray
+    edits: np.ndarray
 
 
-def match_moments(trials: list[Trial]) -> Weights:
+def match_moments(folds: list[Fold]) -> Weights:
     """Newton's method for the weights of length and edits, in steps of at most a half."""
-    real, sizes, drawn, features, draws = map(np.concatenate, zip(*trials, strict=True))
+    real, sizes, drawn, draws, scores, edits = map(np.concatenate, zip(*folds, strict=True))
     firsts, turn = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
-    free = np.zeros(2)
+    free, features = np.zeros(2), np.column_stack([drawn[:, 0], edits])
     for _ in range(_STEPS):
-        logs = log_weights(features, draws, Weights(LANGUAGE_WEIGHT, *free))
+        logs = log_weight(Weights(LANGUAGE_WEIGHT, *free), draws, scores, *features.T)
         chances = np.exp(logs - np.logaddexp.reduceat(logs, firsts)[turn])[:, None]
         means = np.add.reduceat(chances * drawn, firsts)
         gap = real.sum(axis=0) - means.sum(axis=0) - _PRIOR * free
-        slopes = (chances * (drawn - means[turn])).T @ features[:, 1:] + _PRIOR * np.eye(2)
+        slopes = (chances * (drawn - means[turn])).T @ features + _PRIOR * np.eye(2)
         step = np.linalg.lstsq(slopes, gap)[0]
         free += step / max(1.0, 2 * np.abs(step).max())
         if np.abs(step).max() < 1e-4:

@@ -1,38 +1,51 @@
-"""The steps of `sampling`, fused, over a model's tables."""
+"""The three steps, fused. kenlm scores the candidates between two kernels, many turns at a time."""
 
 from functools import cached_property
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.base import Channel, Grammar, Listener
+from mishear.channels.base import DrawingChannel, Grammar, Listener
 from mishear.channels.batch import Hypotheses, References
-from mishear.channels.fragment.learning import fit_weights
-from mishear.channels.fragment.sampling import (
+from mishear.channels.driver import DONE, most_words
+from mishear.channels.fragment import resampling
+from mishear.channels.fragment.confusions import (
+    DRAWS,
+    Candidates,
     Confusions,
     build_confusions,
-    confuse,
-    resample,
-    split,
+    confuse_turn,
+    room_for_candidates,
+    split_turn,
 )
-from mishear.channels.fragment.spelling import spell_candidates
-from mishear.channels.fragment.weights import Weights, features, log_weights
-from mishear.channels.fragment.withholding import stand_ins
+from mishear.channels.fragment.learning import fit_weights
+from mishear.channels.fragment.resampling import Shortlist, Weights
+from mishear.compiled.jit import bind, kernel
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
-from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
 from mishear.corpus.evidence import Evidence
-from mishear.errors import MishearError
-from mishear.language.scoring import LanguageModel
+from mishear.language.scoring import LanguageModel, Spellings, room_for_lines, write_lines
 from mishear.model.folder import Model
-from mishear.text.spelling import Speller, build_speller
-from mishear.text.tokens import MAX_WORDS, Tokens, tokenise
+from mishear.text.alphabet import Alphabet
+from mishear.text.tokens import MAX_WORDS, Words, room_for_words, split_words
 
-_CHUNK_BYTES = 1 << 16  # Candidates take far more memory than their text.
+_TURNS, _WORDS = 2048, 1 << 16
+"""At a time. Candidates take far more memory than their text."""
 
 
-class FragmentChannel(Channel):
+class Proposing(NamedTuple):
+    shortlist: Shortlist
+    letters: Alphabet
+    texts: Strings
+    words: Words
+    opens: np.ndarray
+    spellings: Spellings
+    lines: np.ndarray
+
+
+class FragmentChannel(DrawingChannel):
     uses_language_model = True
+    loop = staticmethod(resampling.loop)
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Model:
@@ -40,84 +53,81 @@ class FragmentChannel(Channel):
 
     @cached_property
     def confusions(self) -> Confusions:
-        tables = self.model.tables
-        return build_confusions(tables["fragments"], stand_ins(tables["vocabulary"]))
-
-    @cached_property
-    def speller(self) -> Speller:
-        return pin(build_speller(self.model.tables["vocabulary"], self.style))
+        return build_confusions(self.model.tables["fragments"], self.model.tables["vocabulary"])
 
     @cached_property
     def language(self) -> LanguageModel:
         return LanguageModel.of(self.model.files)
 
-    @cached_property
-    def weights(self) -> Weights:
-        return Weights() if self.as_published else Weights(**self.model.manifest["fragment"])
+    def listener(self, references: References, nbest: int) -> Listener:
+        driver, language = self.driver(references, nbest), self.language
+        words = room_for_words(references.longest())
+        turns, room = (
+            min(len(references.keys), _TURNS),
+            most_words(min(len(words.ids), MAX_WORDS + 1)),
+        )
+        candidates = room_for_candidates(turns, _WORDS + DRAWS * room)
+        scores, lines = np.empty(DRAWS * turns), room_for_lines(len(candidates.ids), DRAWS * turns)
+        shortlist = self._shortlist(references, candidates, scores)
+        opens = np.empty(len(words.ids), np.bool_)
+        job = pin(
+            Proposing(
+                shortlist,
+                self.speller.letters,
+                references.texts,
+                words,
+                opens,
+                language.spellings,
+                lines,
+            )
+        )
+        tables, propose = pin(shortlist), bind(_propose, job, 1.0, 0)
 
-    def weigh(
-        self, ids: np.ndarray, bounds: np.ndarray, edits: np.ndarray, draws: np.ndarray
-    ) -> np.ndarray:
-        """The log weight of each candidate."""
-        return log_weights(features(self.language, ids, bounds, edits), draws, self.weights)
-
-    def listener(self, batch: References, nbest: int) -> Listener:
         def listen(odds: float, grammar: Grammar) -> Hypotheses:
-            data, offsets = batch.texts
-            parts = []
-            for first, last in _chunks(offsets):
-                bounds = offsets[first : last + 1]
-                said = read_words(Strings(data[bounds[0] : bounds[-1]], bounds - bounds[0]), first)
-                parts.append(self._hear(said, batch.keys[first:last], nbest, odds))
-            return parts[0] if len(parts) == 1 else _join(parts)
+            row, reason = 0, 0
+            while reason != DONE:
+                scored = language.score_lines(lines.data[: propose(job, odds, row)])
+                scores[: len(scored)] = scored
+                row, reason = driver.run(tables, odds, row)
+            return driver.out
 
         return listen
 
-    def _hear(self, said: Tokens, keys: np.ndarray, nbest: int, odds: float) -> Hypotheses:
-        opens = split(self.confusions, said, keys)
-        found = confuse(self.confusions, said, opens, keys, odds)
-        weights = self.weigh(found.ids, found.bounds, found.edits, found.draws)
-        chosen, lists = resample(weights, found.offsets, keys, nbest)
-        texts = spell_candidates(self.speller, said, found, chosen, lists)
-        best = chosen[lists[:-1]]
-        return Hypotheses(
-            texts, lists, error_features(found.signatures, found.bounds, found.edits, best)
+    def resample(
+        self, references: References, candidates: Candidates, scores: np.ndarray, nbest: int = 1
+    ) -> tuple[Hypotheses, np.ndarray]:
+        """The last step alone. Also gives the candidate that each turn took."""
+        driver, shortlist = (
+            self.driver(references, nbest),
+            self._shortlist(references, candidates, scores),
+        )
+        driver.run(pin(shortlist), 1.0, 0)
+        return driver.out, shortlist.chosen
+
+    def _shortlist(
+        self, references: References, candidates: Candidates, scores: np.ndarray
+    ) -> Shortlist:
+        weights = Weights() if self.as_published else Weights(**self.model.manifest["fragment"])
+        chosen = np.empty(len(candidates.offsets) - 1, np.int64)
+        span = np.array([0, len(chosen)])
+        return Shortlist(
+            self.confusions, weights, references.keys, span, candidates, scores, chosen
         )
 
 
-def read_words(texts: Strings, first_row: int = 0) -> Tokens:
-    said = tokenise(texts)
-    if len(said.ids) > MAX_WORDS and said.sizes().max() > MAX_WORDS:
-        row = first_row + said.sizes().argmax()
-        raise MishearError(f"text {row + 1} has more than {MAX_WORDS:,} words")
-    return said
-
-
-def error_features(
-    signatures: np.ndarray, bounds: np.ndarray, edits: np.ndarray, best: np.ndarray
-) -> np.ndarray:
-    """`Hypotheses.error_features`, given each turn's best candidate."""
-    table = np.empty((len(best), 3), np.int64)
-    table[:, SIGNATURE], table[:, EDITS] = signatures[best], edits[best]
-    table[:, LENGTH] = bounds[best + 1] - bounds[best]
-    return table
-
-
-def _chunks(offsets: np.ndarray) -> list[tuple[int, int]]:
-    """Ranges of rows, and at least one."""
-    if offsets[-1] <= _CHUNK_BYTES:
-        return [(0, len(offsets) - 1)]
-    firsts = np.searchsorted(offsets, np.arange(0, offsets[-1], _CHUNK_BYTES))
-    return list(pairwise(sorted({*firsts.tolist(), len(offsets) - 1})))
-
-
-def _join(parts: list[Hypotheses]) -> Hypotheses:
-    def chain(offsets: list[np.ndarray]) -> np.ndarray:
-        return np.cumsum(np.concatenate([[0], *map(np.diff, offsets)]))
-
-    texts = Strings(
-        np.concatenate([part.texts.data for part in parts]),
-        chain([part.texts.offsets for part in parts]),
+@kernel
+def _propose(job: Proposing, odds: float, first: int) -> int:
+    """Shortlist as many turns as fit, and write their candidates as lines. Returns their size."""
+    shortlist, texts, turns = job.shortlist, job.texts, 0
+    found, table = shortlist.candidates, shortlist.confusions
+    for row in range(first, min(first + len(shortlist.chosen), len(shortlist.keys))):
+        start, stop, key = texts.offsets[row], texts.offsets[row + 1], shortlist.keys[row]
+        ids = job.words.ids[: split_words(job.letters, texts.data, start, stop, job.words, 0)]
+        split_turn(table, ids, key, job.opens)
+        if not confuse_turn(table, ids, job.opens, key, odds, found, turns):
+            break
+        turns += 1
+    shortlist.span[0], shortlist.span[1] = first, first + turns
+    return write_lines(
+        job.spellings, found.ids, found.bounds[: found.offsets[turns] + 1], job.lines
     )
-    lists = chain([part.offsets for part in parts])
-    return Hypotheses(texts, lists, np.concatenate([part.error_features for part in parts]))

@@ -6,11 +6,9 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from mishear.channels.fragment.calibration import Trial, match_moments
+from mishear.channels.fragment.calibration import Fold, match_moments
+from mishear.channels.fragment.confusions import Candidates, build_confusions, confuse, split
 from mishear.channels.fragment.counting import FRAGMENTS
-from mishear.channels.fragment.sampling import Candidates, build_confusions, confuse, split
-from mishear.channels.fragment.weights import features
-from mishear.channels.fragment.withholding import stand_ins
 from mishear.compiled.random import mix
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.counts import subtract
@@ -26,7 +24,7 @@ _ENOUGH_WORDS = 30_000
 
 
 def fit_weights(evidence: Evidence) -> Model:
-    weights = match_moments([_trial(evidence, held) for held in _folds(evidence.sample)])
+    weights = match_moments([_overgenerate(evidence, held) for held in _folds(evidence.sample)])
     return Model({"fragment": weights._asdict()})
 
 
@@ -42,21 +40,22 @@ def _folds(sample: Aligned) -> Iterator[Aligned]:
             yield align_pairs(sample.turns.select(["reference", "hypothesis"]).filter(held))
 
 
-def _trial(evidence: Evidence, held: Aligned) -> Trial:
+def _overgenerate(evidence: Evidence, held: Aligned) -> Fold:
     """Over-generate for the held turns, from what the rest of the corpus counted."""
     tables = evidence.model.tables
     rest = subtract(tables["fragments"], evidence.recount(FRAGMENTS, held))
-    confusions = build_confusions(rest, stand_ins(tables["vocabulary"]))
+    confusions = build_confusions(rest, tables["vocabulary"])
     language = LanguageModel.of(language_without(evidence, held).files)
 
     keys = mix(held.said.signatures(), np.arange(held.turns.num_rows))
     found = confuse(confusions, held.said, split(confusions, held.said, keys), keys, 1.0)
-    return Trial(
+    return Fold(
         real=np.column_stack([held.heard.sizes(), held.errors()]),
         sizes=np.diff(found.offsets),
         drawn=np.column_stack([np.diff(found.bounds), _errors(held.said, found)]),
-        features=features(language, found.ids, found.bounds, found.edits),
         draws=found.draws,
+        scores=language.score(found.ids, found.bounds),
+        edits=found.edits,
     )
 
 

@@ -53,10 +53,10 @@ def withhold_fragments(table: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
 
 
 def stand_ins(vocabulary: pl.DataFrame) -> np.ndarray:
-    """Ids of the recogniser's commonest words, which are heard in place of withheld ones."""
+    """Rows of the recogniser's commonest words, which are heard in place of withheld ones."""
     ids = tokenise(vocabulary["word"]).ids
     written = vocabulary["common"].to_numpy() & (vocabulary["heard"].to_numpy() > 0)
-    return ids[written & (ids != WITHHELD_ID)][:_STAND_INS]
+    return np.flatnonzero(written & (ids != WITHHELD_ID))[:_STAND_INS]
 
 
 def _is_like_a_said_word(said: Tokens, heard: Tokens, words: np.ndarray) -> np.ndarray:

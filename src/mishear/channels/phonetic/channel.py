@@ -30,6 +30,7 @@ _LEAST_SCORE = 1e-6
 class PhoneticChannel(DrawingChannel):
     uses_language_model = True
     confidence_levels = ()
+    takes_grammar = True
     loop = staticmethod(drawing.loop)
 
     @classmethod

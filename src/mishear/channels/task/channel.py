@@ -120,6 +120,9 @@ class TaskChannel(DrawingChannel):
     def tables(self, grammar: Grammar) -> Rates:
         return self._rates
 
+    def knows(self, field: str, value: object) -> bool:
+        return field == "task" and str(value) in self.classes["task"].to_list()
+
     def cells(self, grammar: Grammar) -> Cells | None:
         return self._cells
 
