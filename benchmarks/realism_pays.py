@@ -18,7 +18,7 @@ from replay import SOURCES, Replay
 import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.dialogue import Domain, Habits, World, read_domain, rule_policy, train_policy
-from mishear.dialogue.conversation import Listener, Policy
+from mishear.dialogue.conversation import ErrorSimulator, Policy
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model
@@ -51,7 +51,7 @@ class Experiment:
         world = World(self.domain, self.simulator(channel, 0), CALLERS)
         return [train_policy(world, self.args.train, seed) for seed in self.seeds]
 
-    def score(self, policies: list[Policy], listeners: list[Listener | None]) -> np.ndarray:
+    def score(self, policies: list[Policy], listeners: list[ErrorSimulator | None]) -> np.ndarray:
         """Every policy of one seed meets the same users."""
         scores = []
         for seed, policy, listener in zip(self.seeds, policies, listeners, strict=True):

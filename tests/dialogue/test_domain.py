@@ -76,6 +76,12 @@ def test_a_domain_from_acts_has_values_as_often_as_they_were_said():
     assert call.success and call.user.goal.requests == ["phone"]
 
 
+def test_users_ask_only_about_what_the_ontology_calls_requestable():
+    world = World(tourist_domain())
+    asked = {slot for n in range(200) for slot in world.start(str(n)).user.goal.requests}
+    assert {"phone", "area"} <= asked and "type" not in asked
+
+
 def test_an_ontology_names_its_booking_slots(tmp_path):
     path, slots = tmp_path / "o.json", {"food": ["thai"], "day": ["monday", "friday"]}
     path.write_text(json.dumps({"informable": slots, "bookable": ["day"]}))

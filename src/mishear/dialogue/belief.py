@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mishear.dialogue.domain import ASKED_SLOT, Domain
 from mishear.semantics.acts import Act, Item
 
-Hypotheses = list[tuple[Act, float]]  # Decoded acts, best first, with chances that sum to <= 1.
+HeardActs = list[tuple[Act, float]]  # Decoded acts, best first, with chances that sum to <= 1.
 PLAUSIBLE = 0.1
 _TACIT = 0.5  # To let an implicit confirmation pass counts this much of a "yes".
 
@@ -29,7 +29,7 @@ class Belief:
         self.understood = 0.0
         self._slots = domain.slots.keys() | domain.booking
 
-    def update(self, system: Act, hypotheses: Hypotheses) -> bool:
+    def update(self, system: Act, hypotheses: HeardActs) -> bool:
         """Take in the answer to a system act. Say whether it bore on the goal."""
         self.requests, self.alternative, self.understood = {}, 0.0, 0.0
         stated: dict[str, dict[str, float]] = {}

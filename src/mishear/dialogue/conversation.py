@@ -7,7 +7,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from mishear.dialogue.belief import Hypotheses
+from mishear.dialogue.belief import HeardActs
 from mishear.dialogue.domain import Domain
 from mishear.dialogue.goal import Goal, check_goal, draw_goal
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
@@ -26,7 +26,7 @@ Policy = Callable[[Any, Random], str]  # A manager and random numbers in, one of
 act_text = lru_cache(maxsize=1 << 14)(format_act)
 
 
-class Listener(Protocol):
+class ErrorSimulator(Protocol):
     """The part of a `Simulator` that dialogues use."""
 
     def hear_act(self, act: str, *, id: str, dialogue: str, turn: int, system_act: str) -> Any:
@@ -39,7 +39,7 @@ class Turn(NamedTuple):
     system_act: Act
     act: Act
     heard: Any  # The listener's answer, or None if there is no noise.
-    hypotheses: Hypotheses
+    hypotheses: HeardActs
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class World:
     """Everything but the policy. With no listener, every act is heard perfectly."""
 
     domain: Domain
-    listener: Listener | None = None
+    listener: ErrorSimulator | None = None
     habits: Habits = DSTC2_CALLERS
 
     def __post_init__(self) -> None:
@@ -137,7 +137,7 @@ def step_all(conversations: Sequence[Conversation], actions: Sequence[str]) -> l
     return list(map(Conversation._settle, conversations, actions, turns))
 
 
-def weigh(nbest: Sequence[Entry], probability: Callable[[float], float | None]) -> Hypotheses:
+def weigh(nbest: Sequence[Entry], probability: Callable[[float], float | None]) -> HeardActs:
     """Each distinct act with its chance. A list with no scores is weighted by 1 / rank squared."""
     if "heard_act" not in nbest[0]:
         raise MishearError("dialogues need a decoder: learn from logs with acts, or name your own")

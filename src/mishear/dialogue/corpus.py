@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from mishear.dialogue.conversation import Conversation, Listener, Policy, World, act_text
+from mishear.dialogue.conversation import Conversation, ErrorSimulator, Policy, World, act_text
 from mishear.dialogue.domain import Domain, domain_from_acts
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
 from mishear.dialogue.policies import rule_policy
@@ -24,7 +24,7 @@ _SCHEMA = pa.schema(
 
 
 def simulate_dialogues(
-    simulator: Listener,
+    simulator: ErrorSimulator,
     domain: Domain,
     numbers: Iterable[int],
     seed: int = 0,

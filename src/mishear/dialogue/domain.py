@@ -20,7 +20,8 @@ class Domain:
     """An ontology and its items. Each item has a name, and lacks the slots that do not apply.
 
     `slots` are what a user can constrain: the slots with values that some item has. `booking`
-    names the ontology's slots that a user gives to book an item, such as a day.
+    names the ontology's slots that a user gives to book an item, such as a day. `requestable`
+    names those that a user may ask about: by default, all.
     """
 
     def __init__(
@@ -28,7 +29,9 @@ class Domain:
         ontology: Ontology,
         items: Iterable[Mapping[str, str | None]],
         booking: Sequence[str] = (),
+        requestable: Sequence[str] | None = None,
     ) -> None:
+        self.requestable = set(ontology if requestable is None else requestable)
         for slot in booking:
             if not ontology.get(slot):
                 raise MishearError(f"the booking slot {slot!r} has no values in the ontology")
@@ -73,7 +76,7 @@ class Domain:
         return self.booking.get(slot) or [row[slot] for row in self.items.values() if slot in row]
 
 
-def invent_domain(ontology: Ontology, booking: Sequence[str] = ()) -> Domain:
+def invent_domain(ontology: Ontology, **roles: Sequence[str]) -> Domain:
     """A domain for an ontology with no table. A value listed twice is twice as likely."""
     if not any(values for slot, values in ontology.items() if slot != NAME):
         raise MishearError("a dialogue needs a slot with values, as in inform(food=thai)")
@@ -83,17 +86,19 @@ def invent_domain(ontology: Ontology, booking: Sequence[str] = ()) -> Domain:
         | {NAME: f"item {number}"}
         for number in range(1, INVENTED_ITEMS + 1)
     ]
-    return Domain(ontology, items, booking)
+    return Domain(ontology, items, **roles)
 
 
 def domain_from_acts(acts: Sequence[str]) -> Domain:
     """Invent a domain from what users said: values as often as informed, and requested slots."""
     ontology: Ontology = defaultdict(list)
+    requested = []
     for act in sorted(acts):
         for part in parse_act(act):
             for slot, value in part.items:
                 if part.type == "request":
                     ontology.setdefault(slot, [])
+                    requested.append(slot)
                 elif part.type == "inform" and value and value != DONTCARE and slot != ASKED_SLOT:
                     ontology[slot].append(value)
-    return invent_domain(dict(ontology))
+    return invent_domain(dict(ontology), requestable=requested)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from mishear.dialogue.belief import Hypotheses
+from mishear.dialogue.belief import HeardActs
 from mishear.dialogue.conversation import MAX_TURNS, Conversation, Turn, World
 from mishear.dialogue.domain import Domain
 from mishear.dialogue.manager import FEW, GREETING, PARDON
@@ -88,7 +88,7 @@ class FormManager:
                 return ()
         return PARDON
 
-    def listen(self, system: Act, hypotheses: Hypotheses) -> None:
+    def listen(self, system: Act, hypotheses: HeardActs) -> None:
         act, self.confidence = hypotheses[0]
         checked = [item.slot for item in system[0].items] if system[0].type == "expl-conf" else []
         for part in act:

@@ -25,7 +25,7 @@ def draw_goal(domain: Domain, habits: Habits, random: Random) -> Goal:
     item = domain.items[random.choice(domain.names)]
     slots = [slot for slot in item if slot in domain.slots]
     slots = random.sample(slots, min(random.choice(habits.constraints), len(slots)))
-    others = [slot for slot in item if slot not in slots]
+    others = [slot for slot in item if slot not in slots and slot in domain.requestable]
     goal = Goal(
         constraints={slot: item[slot] for slot in slots},
         requests=random.sample(others, min(random.choice(habits.requests), len(others))),

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from mishear.dialogue.belief import Belief, Hypotheses
+from mishear.dialogue.belief import Belief, HeardActs
 from mishear.dialogue.domain import DONTCARE, NAME, Domain
 from mishear.semantics.acts import Act, Item, Part
 
@@ -24,7 +24,7 @@ class Manager(Protocol):
 
     def speak(self, action: str) -> Act: ...
 
-    def listen(self, system: Act, hypotheses: Hypotheses) -> None: ...
+    def listen(self, system: Act, hypotheses: HeardActs) -> None: ...
 
 
 class BeliefManager:
@@ -49,7 +49,7 @@ class BeliefManager:
         self.requested = 0.0
         self._sum_up_goal()
 
-    def listen(self, system: Act, hypotheses: Hypotheses) -> None:
+    def listen(self, system: Act, hypotheses: HeardActs) -> None:
         if self.belief.update(system, hypotheses):
             self._sum_up_goal()
         self.venue_matches = self.venue in self.matches

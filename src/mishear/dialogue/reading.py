@@ -15,23 +15,25 @@ from mishear.semantics.ontology import Ontology, read_ontology
 def read_domain(ontology_path: str | Path, items_path: str | Path | None = None) -> Domain:
     """An ontology and a table with a `name` column. With no table, items are invented."""
     ontology = read_ontology(ontology_path)
-    booking = _read_booking(ontology_path, ontology)
+    roles = _read_roles(ontology_path, ontology)
     items = _read_items(items_path) if items_path else None
     try:
         if items is None:
-            return invent_domain(ontology, booking)
-        return Domain(ontology, items, booking)
+            return invent_domain(ontology, **roles)
+        return Domain(ontology, items, **roles)
     except MishearError as error:
         raise MishearError(f"{items_path or ontology_path}: {error}") from error
 
 
-def _read_booking(path: str | Path, ontology: Ontology) -> list[str]:
-    """In DSTC2's layout, `bookable` may list some of the informable slots."""
+def _read_roles(path: str | Path, ontology: Ontology) -> dict[str, list[str]]:
+    """DSTC2's layout may say which slots are `requestable`, and which are `bookable`."""
     document = json.loads(Path(path).read_bytes())
-    slots = document.get("bookable", []) if "bookable" not in ontology else []
-    if not isinstance(slots, list) or not all(ontology.get(str(slot)) for slot in slots):
+    if not isinstance(document.get("informable"), dict):
+        return {}
+    booking = document.get("bookable", [])
+    if not isinstance(booking, list) or not all(ontology.get(str(slot)) for slot in booking):
         raise MishearError(f"{path}: 'bookable' must list slots that have values in 'informable'")
-    return [str(slot) for slot in slots]
+    return {"booking": booking, "requestable": document.get("requestable", list(ontology))}
 
 
 def _read_items(path: str | Path) -> list[dict[str, str | None]]:

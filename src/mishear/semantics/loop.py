@@ -30,7 +30,7 @@ def append_byte(byte: int, target: np.ndarray, at: int) -> int:
     return at + 1
 
 
-class Rows(NamedTuple):
+class TextRows(NamedTuple):
     texts: Strings
     keys: np.ndarray
     """The source of each row's random numbers."""
@@ -58,7 +58,7 @@ class TextLoop:
         scratch = pin(self._make_scratch(int(np.diff(texts.offsets).max(initial=0))))
         out = Strings(np.empty(48 * count, np.uint8), np.zeros(count + 1, np.int64))
         numbers = (np.full(count, each, np.int64) for each in (keys, questions))
-        arguments = self._tables, scratch, pin(Rows(texts, *numbers))
+        arguments = self._tables, scratch, pin(TextRows(texts, *numbers))
         while (done := self._kernel(*arguments, out, done, count)) < count:
             out = Strings(np.concatenate([out.data, out.data]), out.offsets)
         return to_arrow(out)
@@ -87,7 +87,7 @@ class TextLoop:
     def _make_buffers(self) -> tuple[Any, ...]:
         source, target = bytearray(_FEW_BYTES), bytearray(_FEW_BYTES)
         bounds, keys, questions, ends = np.zeros((4, _FEW_ROWS + 1), np.int64)
-        rows = pin(Rows(Strings(np.frombuffer(source, np.uint8), bounds), keys, questions))
+        rows = pin(TextRows(Strings(np.frombuffer(source, np.uint8), bounds), keys, questions))
         out = Strings(np.frombuffer(target, np.uint8), ends)
         arguments = self._tables, pin(self._make_scratch(_FEW_BYTES)), rows, out
         call = bind(self._kernel, *arguments, 0, 0)

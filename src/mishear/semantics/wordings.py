@@ -9,7 +9,7 @@ import polars as pl
 from rapidfuzz import fuzz, process
 
 from mishear.semantics.acts import Item, parse_act
-from mishear.semantics.lexicon import build_lexicon, find_all_mentions
+from mishear.semantics.gazetteer import build_gazetteer, find_all_mentions
 from mishear.semantics.ontology import Ontology
 from mishear.text.tokens import tokenise
 
@@ -21,7 +21,7 @@ _SIMILAR_SPELLING = 72
 _NEIGHBOUR_SLACK = 0.2
 _FAITHFUL, _FEWEST_MEETINGS, _BY_CHANCE = 0.9, 3, 0.01
 
-Span = tuple[int, int]
+WordRange = tuple[int, int]
 
 
 class Wording(NamedTuple):
@@ -44,7 +44,7 @@ class Sentences:
     def __init__(self, texts: pl.Series, acts: pl.Series) -> None:
         self.tokens = tokenise(texts)
         self.ids: list[int] = self.tokens.ids.tolist()
-        self.spans: list[Span] = list(pairwise(self.tokens.offsets.tolist()))
+        self.spans: list[WordRange] = list(pairwise(self.tokens.offsets.tolist()))
         self.data = self.tokens.texts.data.tobytes()
         values = {act: _values_of(act) for act in acts.unique()}
         self.values = [values[act] for act in acts]
@@ -53,16 +53,16 @@ class Sentences:
         """A range of words as it is written."""
         return self.data[self.tokens.starts[first] : self.tokens.stops[stop - 1]].decode()
 
-    def word_at(self, at: int, span: Span) -> str:
+    def word_at(self, at: int, span: WordRange) -> str:
         """A word in lower case, or nothing if the place is outside the sentence."""
         return self.text(at, at + 1).lower() if span[0] <= at < span[1] else ""
 
     def mentions(self, wordings: list[Wording]) -> list[list[Mention]]:
-        lexicon, nodes = build_lexicon(wording_table(wordings))
+        gazetteer, nodes = build_gazetteer(wording_table(wordings))
         readings: dict[int, dict[Item, Wording]] = defaultdict(dict)
         for node, wording in zip(nodes.tolist(), wordings, strict=True):
             readings[node].setdefault(wording.value, wording)
-        found, offsets = find_all_mentions(lexicon, self.tokens)
+        found, offsets = find_all_mentions(gazetteer, self.tokens)
         mentions = [Mention(first, stop, readings[node]) for node, first, stop in found.tolist()]
         return [mentions[start:stop] for start, stop in pairwise(offsets.tolist())]
 
@@ -100,8 +100,8 @@ class _Guesser:
         self.precision = precision
         self.spellings = [word.casefold() for word in sentences.tokens.spellings().to_pylist()]
         self.free = [True] * len(sentences.ids)
-        self.unnamed: list[tuple[Span, Item]] = []
-        self.named: list[tuple[Span, Item, Span]] = []
+        self.unnamed: list[tuple[WordRange, Item]] = []
+        self.named: list[tuple[WordRange, Item, WordRange]] = []
         self.overall: Counter[tuple[int, ...]] = Counter()
         self.with_value: dict[Item, Counter[tuple[int, ...]]] = defaultdict(Counter)
         for span, values, mentions in zip(sentences.spans, sentences.values, named, strict=True):
@@ -123,12 +123,12 @@ class _Guesser:
             found.setdefault((value, self._gram(run)), wording)
         return sorted(found.values())
 
-    def _other_words(self) -> Iterator[tuple[Item, Span]]:
+    def _other_words(self) -> Iterator[tuple[Item, WordRange]]:
         for span, value in self.unnamed:
             if core := self._spelt_like(span, value) or self._most_telling(span, value):
                 yield value, self._widen(core, span, value)
 
-    def _longer_names(self) -> Iterator[tuple[Item, Span]]:
+    def _longer_names(self) -> Iterator[tuple[Item, WordRange]]:
         """Names with a neighbour that is found nowhere else, as in "railway station"."""
         ids = self.sentences.ids
         uses = Counter(value for _, value, _ in self.named)
@@ -140,7 +140,7 @@ class _Guesser:
             if self._is_free(at, span)
         )
 
-        def joins(at: int, span: Span, value: Item) -> bool:
+        def joins(at: int, span: WordRange, value: Item) -> bool:
             if not self._is_free(at, span):
                 return False
             met, share = meetings[value, ids[at]], uses[value] / slot_uses[value.slot]
@@ -152,24 +152,24 @@ class _Guesser:
             if run != (first, stop):
                 yield value, run
 
-    def _is_free(self, at: int, span: Span) -> bool:
+    def _is_free(self, at: int, span: WordRange) -> bool:
         return span[0] <= at < span[1] and self.free[at]
 
-    def _gram(self, run: Span) -> tuple[int, ...]:
+    def _gram(self, run: WordRange) -> tuple[int, ...]:
         return tuple(self.sentences.ids[run[0] : run[1]])
 
-    def _runs(self, span: Span, size: int) -> Iterator[Span]:
+    def _runs(self, span: WordRange, size: int) -> Iterator[WordRange]:
         """The runs of words that are no part of a value's name."""
         firsts = range(span[0], span[1] - size + 1)
         return ((at, at + size) for at in firsts if all(self.free[at : at + size]))
 
-    def _signal(self, run: Span, value: Item) -> float:
+    def _signal(self, run: WordRange, value: Item) -> float:
         """How often these words stand in for the value. Once is no evidence."""
         gram = self._gram(run)
         together = self.with_value[value][gram]
         return together / self.overall[gram] if together > 1 else 0
 
-    def _spelt_like(self, span: Span, value: Item) -> Span | None:
+    def _spelt_like(self, span: WordRange, value: Item) -> WordRange | None:
         """Inflections and variant spellings, which need be seen only once."""
         parts = str(value.value).casefold().replace("_", " ").split()
         runs = [run for size in range(1, len(parts) + 2) for run in self._runs(span, size)]
@@ -179,7 +179,7 @@ class _Guesser:
         )
         return runs[best[2]] if best else None
 
-    def _most_telling(self, span: Span, value: Item) -> Span | None:
+    def _most_telling(self, span: WordRange, value: Item) -> WordRange | None:
         for size in (1, 2):
             signal, run = max(
                 ((self._signal(run, value), run) for run in self._runs(span, size)),
@@ -189,7 +189,7 @@ class _Guesser:
                 return run
         return None
 
-    def _widen(self, core: Span, span: Span, value: Item) -> Span:
+    def _widen(self, core: WordRange, span: WordRange, value: Item) -> WordRange:
         """Take in neighbours that also give the value away, as "priced" does."""
         enough = max(self.precision, self._signal(core, value) - _NEIGHBOUR_SLACK)
 

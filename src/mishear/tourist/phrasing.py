@@ -10,12 +10,12 @@ from typing import NamedTuple
 WORDINGS = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text("utf-8"))
 
 
-class Said(NamedTuple):
+class CallerTurn(NamedTuple):
     act: str
     words: str
 
-    def then(self, other: "Said") -> "Said":
-        return Said(f"{self.act}|{other.act}", f"{self.words} {other.words}")
+    def then(self, other: "CallerTurn") -> "CallerTurn":
+        return CallerTurn(f"{self.act}|{other.act}", f"{self.words} {other.words}")
 
 
 def act_of(kind: str, items: dict[str, str]) -> str:
@@ -27,35 +27,35 @@ class Phrasing:
     def __init__(self, random: Random):
         self.random = random
 
-    def plain(self, kind: str) -> Said:
-        return Said(f"{kind}()", self._pick(WORDINGS["acts"][kind]))
+    def plain(self, kind: str) -> CallerTurn:
+        return CallerTurn(f"{kind}()", self._pick(WORDINGS["acts"][kind]))
 
-    def about(self, kind: str, slot: str, value: str) -> Said:
+    def about(self, kind: str, slot: str, value: str) -> CallerTurn:
         """An inform, confirm or deny of one value."""
-        return Said(act_of(kind, {slot: value}), self._fill(WORDINGS[kind][slot], value))
+        return CallerTurn(act_of(kind, {slot: value}), self._fill(WORDINGS[kind][slot], value))
 
-    def dontcare(self, slot: str) -> Said:
-        return Said(f"inform({slot}=dontcare)", self._pick(WORDINGS["dontcare"][slot]))
+    def dontcare(self, slot: str) -> CallerTurn:
+        return CallerTurn(f"inform({slot}=dontcare)", self._pick(WORDINGS["dontcare"][slot]))
 
-    def search(self, wants: dict[str, str]) -> Said:
+    def search(self, wants: dict[str, str]) -> CallerTurn:
         said = self._describe(wants)
         return said._replace(words=self._fill(WORDINGS["searches"], said.words))
 
-    def alternative(self, slot: str, value: str) -> Said:
+    def alternative(self, slot: str, value: str) -> CallerTurn:
         if slot in ("food", "drinks", "music"):
-            said = Said(act_of("inform", {slot: value}), value)
+            said = CallerTurn(act_of("inform", {slot: value}), value)
         else:
             said = self._describe({slot: value})
-        return Said(f"reqalts()|{said.act}", self._fill(WORDINGS["alternatives"], said.words))
+        return CallerTurn(f"reqalts()|{said.act}", self._fill(WORDINGS["alternatives"], said.words))
 
-    def request(self, slots: Sequence[str]) -> Said:
+    def request(self, slots: Sequence[str]) -> CallerTurn:
         act = f"request({','.join(slots)})"
         if len(slots) == 1 and self.random.random() < 0.35:
-            return Said(act, self._pick(WORDINGS["questions"][slots[0]]))
+            return CallerTurn(act, self._pick(WORDINGS["questions"][slots[0]]))
         nouns = " and ".join(self._pick(WORDINGS["nouns"][slot]) for slot in slots)
-        return Said(act, self._fill(WORDINGS["requests"], nouns))
+        return CallerTurn(act, self._fill(WORDINGS["requests"], nouns))
 
-    def spoken(self, said: Said) -> str:
+    def spoken(self, said: CallerTurn) -> str:
         """The words as they come out: now and then with a filler, a stumble or a please."""
         words = said.words
         if self.random.random() < 0.03 and words.count(" ") > 2:
@@ -66,7 +66,7 @@ class Phrasing:
             words = self._fill(WORDINGS["courtesies"], words)
         return re.sub(r"\ba (?=[aeio])", "an ", words)
 
-    def _describe(self, wants: dict[str, str]) -> Said:
+    def _describe(self, wants: dict[str, str]) -> CallerTurn:
         """A noun phrase, such as "a cheap bar near the river"."""
         before = [s for s in WORDINGS["before"] if s in wants and self.random.random() < 0.7]
         after = [s for s in wants if s not in before and s != "type"]
@@ -77,7 +77,9 @@ class Phrasing:
         else:
             words = self._fill(WORDINGS["anywhere"], " ".join(tail))
         items = {slot: wants[slot] for slot in [*before, "type", *after] if slot in wants}
-        return Said(act_of("inform", items), words.replace("somewhere somewhere", "somewhere"))
+        return CallerTurn(
+            act_of("inform", items), words.replace("somewhere somewhere", "somewhere")
+        )
 
     def _fill(self, wordings: Sequence[str], value: str) -> str:
         return self._pick(wordings).format(self._pick(WORDINGS["synonyms"].get(value, [value])))

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from random import Random
 
 from mishear.tourist import ONTOLOGY, VENUES
-from mishear.tourist.phrasing import Phrasing, Said, act_of
+from mishear.tourist.phrasing import CallerTurn, Phrasing, act_of
 
 VALUES: dict[str, list[str]] = json.loads(ONTOLOGY.read_text("utf-8"))["informable"]
 
-Exchanges = Iterator[tuple[str, Said]]
+Exchanges = Iterator[tuple[str, CallerTurn]]
 
 
 def write_script(calls: int, seed: int) -> Iterator[dict[str, str | int]]:
@@ -104,7 +104,7 @@ class Call:
         else:
             yield offer, self.say.plain("thankyou").then(self.say.plain("bye"))
 
-    def _inform(self, slot: str) -> Said:
+    def _inform(self, slot: str) -> CallerTurn:
         return self.say.about("inform", slot, self.venue[slot])
 
     def _other(self, slot: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mishear.compiled.jit import inline
 from mishear.compiled.random import mix
-from mishear.semantics.lexicon import FIRST, KEY, NODE, SLOTS, STOP, Lexicon
+from mishear.semantics.gazetteer import FIRST, KEY, NODE, SLOTS, STOP, Gazetteer
 from mishear.text.tokens import END, START
 
 PER_MENTION = 4
@@ -34,7 +34,7 @@ def wording_features(keys: np.ndarray) -> np.ndarray:
 
 @inline
 def list_features(
-    lexicon: Lexicon,
+    gazetteer: Gazetteer,
     ids: np.ndarray,
     start: int,
     stop: int,
@@ -52,8 +52,8 @@ def list_features(
         at += 1
         if mention < stop_mention and mentions[mention, FIRST] < at:
             node = mentions[mention, NODE]
-            word, at = lexicon.nodes[node, SLOTS], mentions[mention, STOP]
-            features[count] = lexicon.nodes[node, KEY]
+            word, at = gazetteer.nodes[node, SLOTS], mentions[mention, STOP]
+            features[count] = gazetteer.nodes[node, KEY]
             features[count + 1] = _ANY_VALUE
             count += 2
             mention += 1
@@ -69,7 +69,7 @@ def list_features(
         count += 1
     for mention in range(first_mention, stop_mention):
         first, after = mentions[mention, FIRST], mentions[mention, STOP]
-        features[count] = mix(_WORDING, lexicon.nodes[mentions[mention, NODE], KEY])
+        features[count] = mix(_WORDING, gazetteer.nodes[mentions[mention, NODE], KEY])
         features[count + 1] = mix(_TWO_BEFORE, ids[first - 2] if first - 2 >= start else START)
         features[count + 2] = mix(_BEFORE, ids[first - 1] if first > start else START)
         features[count + 3] = mix(_AFTER, ids[after] if after < stop else END)

@@ -14,6 +14,7 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
 from mishear.semantics.acts import same_acts
 from mishear.semantics.decoder.features import NOISE
+from mishear.semantics.decoder.labels import DecoderTables
 from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.semantics.decoder.training import train_decoder
 from mishear.semantics.ontology import Ontology
@@ -23,10 +24,8 @@ _FEWEST_TURNS = 200
 _STRONGEST_NOISE = 2.0
 _HALVINGS = 5
 
-Tables = dict[str, pl.DataFrame]
 
-
-def train_imitation(pairs: pl.DataFrame, judged: pl.DataFrame, ontology: Ontology) -> Tables:
+def train_imitation(pairs: pl.DataFrame, judged: pl.DataFrame, ontology: Ontology) -> DecoderTables:
     """`pairs` are as for `train_decoder`. `judged` are those that also have a `true_act`."""
     tables = train_decoder(pairs, ontology)
     if judged["count"].sum() < _FEWEST_TURNS:
@@ -40,7 +39,7 @@ def train_imitation(pairs: pl.DataFrame, judged: pl.DataFrame, ontology: Ontolog
     return _with_noise(tables, _find_noise(train_decoder(rest, ontology), turns))
 
 
-def _find_noise(tables: Tables, turns: pl.DataFrame) -> float:
+def _find_noise(tables: DecoderTables, turns: pl.DataFrame) -> float:
     """The most noise that leaves the imitation right as often as the original."""
     truth = turns["true_act"].to_arrow()
     logged = same_acts(turns["act"].to_arrow(), truth).sum()
@@ -54,7 +53,7 @@ def _find_noise(tables: Tables, turns: pl.DataFrame) -> float:
     return noise
 
 
-def _with_noise(tables: Tables, noise: float) -> Tables:
+def _with_noise(tables: DecoderTables, noise: float) -> DecoderTables:
     weights = tables["decoder_weights"]
     labels = len(tables["decoder_types"]) + len(tables["decoder_items"])
     rows = pl.DataFrame({"feature": NOISE, "label": range(labels), "weight": noise}, weights.schema)

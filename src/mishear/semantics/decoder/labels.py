@@ -15,6 +15,8 @@ MOST_NAMES = 2000
 _MOST_FIXED_VALUES = 256
 _RAREST_FIXED_VALUE = 1 / 1500  # Each one slows every call, so a chance mishearing gets none.
 
+DecoderTables = dict[str, pl.DataFrame]
+
 
 class Unit(NamedTuple):
     """An item of an act, and whether the sentence mentions its value."""

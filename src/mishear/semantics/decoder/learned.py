@@ -15,8 +15,8 @@ from mishear.forking import fork_safe
 from mishear.semantics.decoder.features import NOISE, list_features, room_for_features
 from mishear.semantics.decoder.search import (
     BARE,
-    CONTEXT,
     ITEM,
+    MENTION,
     NEVER,
     OPTION,
     PLACE,
@@ -30,8 +30,8 @@ from mishear.semantics.decoder.search import (
     score_candidates,
     weaker_rival,
 )
-from mishear.semantics.lexicon import Lexicon, find_mentions
-from mishear.semantics.loop import Rows, TextLoop, append, append_byte
+from mishear.semantics.gazetteer import Gazetteer, find_mentions
+from mishear.semantics.loop import TextLoop, TextRows, append, append_byte
 from mishear.semantics.questions import question_hash, question_hashes
 from mishear.text.alphabet import Alphabet, alphabet
 from mishear.text.tokens import Words, room_for_words, split_words
@@ -46,7 +46,7 @@ _OPEN, _CLOSE, _COMMA, _BAR = b"(),|"
 
 class _Tables(NamedTuple):
     letters: Alphabet
-    lexicon: Lexicon
+    gazetteer: Gazetteer
     choices: Choices
     rows: Index
     weights: np.ndarray
@@ -93,7 +93,7 @@ class LearnedDecoder:
 def _build(tables: Mapping[str, pl.DataFrame], name: str | None) -> tuple[_Tables, set[str]]:
     if name:
         tables = {table: tables[table].filter(decoder=name) for table in TABLES}
-    lexicon, choices, items = build_choices(tables)
+    gazetteer, choices, items = build_choices(tables)
     types, stored = tables["decoder_types"]["type"], tables["decoder_weights"]
     features, rows = np.unique(stored["feature"].to_numpy(), return_inverse=True)
     weights = _blank_weights(len(features) + _DRAWS, len(types) + len(tables["decoder_items"]))
@@ -101,7 +101,7 @@ def _build(tables: Mapping[str, pl.DataFrame], name: str | None) -> tuple[_Table
     scales = weights[: len(features)][features == NOISE].sum(axis=0)
     weights[len(features) : -1] = scales * _uniform_noise(len(scales))
     index, names = build_index(features), to_strings([*items, *types, NOTHING])
-    return _Tables(alphabet(), lexicon, choices, index, weights, len(features), names), set(items)
+    return _Tables(alphabet(), gazetteer, choices, index, weights, len(features), names), set(items)
 
 
 def _blank_weights(features: int, labels: int) -> np.ndarray:
@@ -119,20 +119,20 @@ def _uniform_noise(labels: int) -> np.ndarray:
 def _decode_all(
     tables: _Tables,
     scratch: _Scratch,
-    rows: Rows,
+    rows: TextRows,
     out: Strings,
     first: int,
     count: int,
 ) -> int:
-    lexicon, choices, search = tables.lexicon, tables.choices, scratch.search
+    gazetteer, choices, search = tables.gazetteer, tables.choices, scratch.search
     ids, mentions, features = scratch.words.ids, scratch.mentions, scratch.features
     texts, questions = rows.texts, rows.questions
     for row in range(first, count):
         start, stop = texts.offsets[row], texts.offsets[row + 1]
         size = split_words(tables.letters, texts.data, start, stop, scratch.words, 0)
-        found = find_mentions(lexicon, ids, 0, size, mentions, 0)
+        found = find_mentions(gazetteer, ids, 0, size, mentions, 0)
         listed = list_features(
-            lexicon, ids, 0, size, mentions, 0, found, questions[row], features, 2
+            gazetteer, ids, 0, size, mentions, 0, found, questions[row], features, 2
         )
         for at in range(2, listed):
             features[at] = find(tables.rows, features[at])
@@ -206,9 +206,9 @@ def _take_items(choices: Choices, search: Search, kind: int, picks: int, taken: 
         if rival >= 0:
             # A value that is mentioned beats one that is guessed.
             guessed = (
-                search.candidates[taken[rival], CONTEXT]
+                search.candidates[taken[rival], MENTION]
                 < 0
-                <= search.candidates[candidate, CONTEXT]
+                <= search.candidates[candidate, MENTION]
             )
             if guessed or search.scores[candidate] > search.scores[taken[rival]]:
                 taken[rival] = candidate

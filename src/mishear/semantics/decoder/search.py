@@ -14,7 +14,7 @@ import polars as pl
 from mishear.compiled.jit import flat, inline
 from mishear.compiled.strings import hash_strings
 from mishear.semantics.decoder.features import PER_MENTION
-from mishear.semantics.lexicon import NODE, Lexicon, build_lexicon
+from mishear.semantics.gazetteer import NODE, Gazetteer, build_gazetteer
 
 TYPE, LABEL, PLACE, REPEATS, ITEM = range(5)
 """The columns of `Choices.options`. ITEM is a hash of the item's text."""
@@ -22,8 +22,8 @@ TYPE, LABEL, PLACE, REPEATS, ITEM = range(5)
 NEEDS_ITEMS, BARE = range(2)
 """The columns of `Choices.types`."""
 
-OPTION, CONTEXT = range(2)
-"""The columns of `Search.candidates`. CONTEXT is where a mention's own features begin, or -1."""
+OPTION, MENTION = range(2)
+"""The columns of `Search.candidates`. MENTION is where a mention's own features begin, or -1."""
 
 _MOST_COPIES = 512
 _NARROWEST_FRAMES = 3  # So many types are summed without a loop.
@@ -35,7 +35,7 @@ class Choices(NamedTuple):
     frames: np.ndarray
     """The types of each frame, padded with the number of types."""
     options: np.ndarray
-    """Every item that can be given: the fixed ones, then those of each node of the lexicon."""
+    """Every item that can be given: the fixed ones, then those of each node of the gazetteer."""
     node_options: np.ndarray
 
 
@@ -51,13 +51,13 @@ class Search(NamedTuple):
     picked: np.ndarray
 
 
-def build_choices(tables: Mapping[str, pl.DataFrame]) -> tuple[Lexicon, Choices, pl.Series]:
+def build_choices(tables: Mapping[str, pl.DataFrame]) -> tuple[Gazetteer, Choices, pl.Series]:
     """From one decoder's tables. Also gives the text of each option."""
     types, wordings = tables["decoder_types"], tables["decoder_wordings"]
     number = {name: label for label, name in enumerate(types["type"])}
     items = tables["decoder_items"].with_row_index("label", len(types))
     items = items.with_columns(pl.col("type").replace_strict(number, return_dtype=pl.Int64))
-    lexicon, nodes = build_lexicon(wordings)
+    gazetteer, nodes = build_gazetteer(wordings)
     copied = (
         wordings.select("slot", "item", node=pl.Series(nodes))
         .join(items.filter(pl.col("item").is_null()).drop("item"), "slot")
@@ -77,9 +77,9 @@ def build_choices(tables: Mapping[str, pl.DataFrame]) -> tuple[Lexicon, Choices,
         flat(types.select("needs_items", "bare").to_numpy()),
         padded,
         flat(np.column_stack([numbers.to_numpy(), hash_strings(options["item"])])),
-        flat(np.searchsorted(options["node"].to_numpy(), np.arange(len(lexicon.nodes) + 1))),
+        flat(np.searchsorted(options["node"].to_numpy(), np.arange(len(gazetteer.nodes) + 1))),
     )
-    return lexicon, choices, options["item"]
+    return gazetteer, choices, options["item"]
 
 
 def room_for_search(choices: Choices, weights: np.ndarray) -> Search:
@@ -130,7 +130,7 @@ def score_candidates(
                     score += weights[rows[at], label]
                 search.scores[count] = score
                 search.candidates[count, OPTION] = option
-                search.candidates[count, CONTEXT] = context
+                search.candidates[count, MENTION] = context
                 count += 1
         context += PER_MENTION
     return count
@@ -178,7 +178,7 @@ def weaker_rival(choices: Choices, search: Search, frame: int, picks: int) -> in
     for one in range(picks):
         for other in range(one):
             a, b = search.picked[one], search.picked[other]
-            if search.candidates[a, CONTEXT] == search.candidates[b, CONTEXT] >= 0:
+            if search.candidates[a, MENTION] == search.candidates[b, MENTION] >= 0:
                 kind_a = choices.options[search.candidates[a, OPTION], TYPE]
                 kind_b = choices.options[search.candidates[b, OPTION], TYPE]
                 if _holds(choices.frames, frame, kind_a) and _holds(choices.frames, frame, kind_b):

@@ -6,6 +6,7 @@ import polars as pl
 
 from mishear.semantics.acts import Item, Part, format_act, format_item, parse_act
 from mishear.semantics.decoder.labels import (
+    DecoderTables,
     Target,
     find_target,
     frame_table,
@@ -22,7 +23,7 @@ _WORDING_PRECISION = 0.6
 _EXAMPLES_A_SLOT = 8
 
 
-def train_decoder(pairs: pl.DataFrame, ontology: Ontology) -> dict[str, pl.DataFrame]:
+def train_decoder(pairs: pl.DataFrame, ontology: Ontology) -> DecoderTables:
     """One decoder's tables, from rows of `text`, `act`, `count` and, if known, `question`."""
     pairs = pairs.filter(pl.col("act").is_in(learnable_acts(pairs)))
     unasked = pl.DataFrame(schema={"question": pl.String})

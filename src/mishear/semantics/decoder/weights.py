@@ -4,7 +4,7 @@ With the squared hinge loss, a score between -1 and 1 estimates twice the label'
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,17 +20,15 @@ from mishear.semantics.decoder.features import (
     room_for_features,
     wording_features,
 )
-from mishear.semantics.decoder.labels import Target
+from mishear.semantics.decoder.labels import DecoderTables, Target
 from mishear.semantics.decoder.search import LABEL, build_choices
-from mishear.semantics.lexicon import KEY, NODE, Lexicon, build_lexicon, find_all_mentions
+from mishear.semantics.gazetteer import KEY, NODE, Gazetteer, build_gazetteer, find_all_mentions
 from mishear.text.tokens import tokenise
 
 _ERROR_COST = 0.3
 _RARITY = 0.125  # A rare feature has few chances to learn, so it is scaled up by this power.
 _SMALLEST_WEIGHT = 0.02
 _MOST_WEIGHTS, _MOST_STORED = 1 << 24, 300_000
-
-Tables = Mapping[str, pl.DataFrame]
 
 
 class _Inputs(NamedTuple):
@@ -45,7 +43,9 @@ class _Inputs(NamedTuple):
     """The sentence of each mention."""
 
 
-def fit_weights(tables: Tables, examples: pl.DataFrame, targets: list[Target]) -> pl.DataFrame:
+def fit_weights(
+    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target]
+) -> pl.DataFrame:
     """From examples with a `text`, a `question` and a `count`, and the target of each."""
     columns = []
     for features, weights in _fit_labels(tables, examples, targets):
@@ -58,14 +58,14 @@ def fit_weights(tables: Tables, examples: pl.DataFrame, targets: list[Target]) -
 
 
 def _fit_labels(
-    tables: Tables, examples: pl.DataFrame, targets: list[Target]
+    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A type or a fixed item is judged on each sentence, and a copied item on each mention."""
     labels = [(name, None, None) for name in tables["decoder_types"]["type"]]
     labels += tables["decoder_items"].select("type", "slot", "item").rows()
-    lexicon, choices, items = build_choices(tables)
+    gazetteer, choices, items = build_choices(tables)
     unmeant = _unmeant_features(tables["decoder_wordings"], targets)
-    inputs, nodes = _inputs(lexicon, examples, unmeant, _MOST_WEIGHTS // len(labels))
+    inputs, nodes = _inputs(gazetteer, examples, unmeant, _MOST_WEIGHTS // len(labels))
     counts = examples["count"].to_numpy() * _attainable(tables, set(labels), targets)
 
     having: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
@@ -89,7 +89,7 @@ def _fit_labels(
         yield inputs.features, weights * inputs.scales
 
 
-def _attainable(tables: Tables, labels: set[Any], targets: list[Target]) -> list[bool]:
+def _attainable(tables: DecoderTables, labels: set[Any], targets: list[Target]) -> list[bool]:
     """An act teaches nothing if its value was misheard, and its type is nothing without one."""
     needy = set(tables["decoder_types"].filter("needs_items")["type"])
     return [
@@ -99,15 +99,15 @@ def _attainable(tables: Tables, labels: set[Any], targets: list[Target]) -> list
 
 
 def _inputs(
-    lexicon: Lexicon, examples: pl.DataFrame, ignored: np.ndarray, most: int
+    gazetteer: Gazetteer, examples: pl.DataFrame, ignored: np.ndarray, most: int
 ) -> tuple[_Inputs, np.ndarray]:
     """With the `most` commonest features. Also gives each mention's node."""
     from scipy import sparse
 
     tokens, questions = tokenise(examples["text"]), hash_strings(examples["question"])
-    mentions, firsts = find_all_mentions(lexicon, tokens)
+    mentions, firsts = find_all_mentions(gazetteer, tokens)
     listed, ends = room_for_features(len(tokens.ids), len(examples)), np.zeros_like(firsts)
-    _list_all(lexicon, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends)
+    _list_all(gazetteer, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends)
     listed = listed[: ends[-1]]
     features, uses = np.unique(listed[~np.isin(listed, ignored)], return_counts=True)
     commonest = np.argsort(-uses, kind="stable")[:most]
@@ -139,14 +139,14 @@ def _separate(inputs: Any, right: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def _unmeant_features(wordings: pl.DataFrame, targets: list[Target]) -> np.ndarray:
     """A value that no act has turns up only as a mishearing, which must not count against it."""
     meant = {format_item(unit.item) for target in set(targets) for unit in target.units}
-    lexicon, nodes = build_lexicon(wordings)
+    gazetteer, nodes = build_gazetteer(wordings)
     unmeant = np.setdiff1d(nodes, nodes[wordings["item"].is_in(list(meant)).to_numpy()])
-    return wording_features(lexicon.nodes[unmeant, KEY])
+    return wording_features(gazetteer.nodes[unmeant, KEY])
 
 
 @kernel
 def _list_all(
-    lexicon: Lexicon,
+    gazetteer: Gazetteer,
     ids: np.ndarray,
     bounds: np.ndarray,
     mentions: np.ndarray,
@@ -159,5 +159,5 @@ def _list_all(
         start, stop, count = bounds[row], bounds[row + 1], offsets[row]
         first, last = mention_offsets[row], mention_offsets[row + 1]
         offsets[row + 1] = list_features(
-            lexicon, ids, start, stop, mentions, first, last, questions[row], features, count
+            gazetteer, ids, start, stop, mentions, first, last, questions[row], features, count
         )

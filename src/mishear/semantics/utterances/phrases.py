@@ -20,8 +20,8 @@ from mishear.semantics.keys import BLANK, act_keys, item_key
 from mishear.semantics.utterances.answers import answer_choices
 from mishear.text.tokens import END, START, Tokens, tokenise
 
-BEGIN, FINISH, HOLE, CONTEXT, CLASH = range(5)
-"""The columns of `Phrases.segments`: a range of `text`, then the blank's item key (or 0), its
+BEGIN, FINISH, HOLE, NEIGHBOURS, CLASH = range(5)
+"""The columns of `PhraseBook.segments`: a range of `text`, then the blank's item key (or 0), its
 context, and what `is_vowel` must not be for its first letter (or -1)."""
 
 TEMPLATE = 0x38D01377BE5466CF
@@ -33,7 +33,7 @@ ANYWHERE, UNSAID = 1, 2
 ANY_SLOT = 0
 
 
-class Phrases(NamedTuple):
+class PhraseBook(NamedTuple):
     alias_tables: AliasTables
     """Of each phrase's first segment."""
     segments: np.ndarray
@@ -48,7 +48,7 @@ def wording_key(slot: Any, value: Any, context: Any) -> Any:
 
 
 @fork_safe
-def build_phrases(tables: Mapping[str, pl.DataFrame]) -> Phrases:
+def build_phrases(tables: Mapping[str, pl.DataFrame]) -> PhraseBook:
     utterances, templates = tables["utterances"], tables["templates"]
     wordings = _with_any_slot(tables["value_wordings"])
     keys = [
@@ -72,7 +72,7 @@ def build_phrases(tables: Mapping[str, pl.DataFrame]) -> Phrases:
         answers = answer_choices(tables["answers"], utterances).rename({"row": "first"})
         choices = pl.concat([choices, answers], how="diagonal_relaxed")
     alias_tables = build_alias_tables(choices["key"], choices["first"], choices["count"])
-    return Phrases(alias_tables, segments, text, usual_type)
+    return PhraseBook(alias_tables, segments, text, usual_type)
 
 
 def _with_any_slot(wordings: pl.DataFrame) -> pl.DataFrame:
@@ -121,7 +121,7 @@ def _segments(
     before = _last_words(words, START * np.isin(places, offsets))[holes]
     after = _first_words(words, END * np.isin(places + 1, offsets))[holes + 1]
     segments[holes, HOLE] = item_key(kinds, slots, BLANK)
-    segments[holes, CONTEXT] = mix(before, after)
+    segments[holes, NEIGHBOURS] = mix(before, after)
     segments[holes, CLASH] = _clashes(before, agreements)
 
     distinct, uses = np.unique(np.append(kinds, hash_strings(["inform"])), return_counts=True)

@@ -31,7 +31,7 @@ from mishear.semantics.keys import (
     room_for_items,
     scan_items,
 )
-from mishear.semantics.loop import Rows, TextLoop, append, append_byte
+from mishear.semantics.loop import TextLoop, TextRows, append, append_byte
 from mishear.semantics.questions import question_hash, question_hashes
 from mishear.semantics.utterances.agreement import is_vowel
 from mishear.semantics.utterances.answers import ANY_UTTERANCE
@@ -40,12 +40,12 @@ from mishear.semantics.utterances.phrases import (
     ANYWHERE,
     BEGIN,
     CLASH,
-    CONTEXT,
     FINISH,
     HOLE,
+    NEIGHBOURS,
     TEMPLATE,
     UNSAID,
-    Phrases,
+    PhraseBook,
     build_phrases,
     wording_key,
 )
@@ -101,9 +101,9 @@ def _make_scratch(size: int) -> _Scratch:
 
 @kernel
 def _say_all(
-    phrases: Phrases,
+    phrases: PhraseBook,
     scratch: _Scratch,
-    rows: Rows,
+    rows: TextRows,
     out: Strings,
     first: int,
     count: int,
@@ -134,20 +134,20 @@ def _say_all(
 
 
 @inline
-def _draw(phrases: Phrases, handle: int, key: int, counter: int) -> int:
+def _draw(phrases: PhraseBook, handle: int, key: int, counter: int) -> int:
     """The first segment of a phrase."""
     return draw_from(phrases.alias_tables, handle, uniform(key, counter))
 
 
 @inline
-def _write_text(phrases: Phrases, piece: int, out: np.ndarray, at: int) -> int:
+def _write_text(phrases: PhraseBook, piece: int, out: np.ndarray, at: int) -> int:
     start, stop = phrases.segments[piece, BEGIN], phrases.segments[piece, FINISH]
     return append(phrases.text, start, stop, out, at)
 
 
 @inline
 def _back_off(
-    phrases: Phrases,
+    phrases: PhraseBook,
     act: np.ndarray,
     items: np.ndarray,
     item_keys: np.ndarray,
@@ -186,7 +186,7 @@ def _back_off(
 
 @inline
 def _fill(
-    phrases: Phrases,
+    phrases: PhraseBook,
     act: np.ndarray,
     items: np.ndarray,
     item_keys: np.ndarray,
@@ -209,7 +209,9 @@ def _fill(
         while item < stop - 1 and item_keys[item, _WAITING] != hole:
             item += 1
         item_keys[item, _WAITING] = 0  # The slot's next blank takes its next value.
-        at = _write_value(phrases, act, items, item, phrases.segments[piece, CONTEXT], key, out, at)
+        at = _write_value(
+            phrases, act, items, item, phrases.segments[piece, NEIGHBOURS], key, out, at
+        )
         if at > len(out):
             return at, True  # The row is written again once there is room.
         if at > opening and is_vowel(out[opening]) == phrases.segments[piece, CLASH]:
@@ -218,14 +220,16 @@ def _fill(
 
 
 @inline
-def _has_words(phrases: Phrases, slot: int, value: int) -> bool:
+def _has_words(phrases: PhraseBook, slot: int, value: int) -> bool:
     index = phrases.alias_tables.handles
     here = find(index, wording_key(slot, value, UNSAID))
     return here < 0 and find(index, wording_key(ANY_SLOT, value, UNSAID)) < 0
 
 
 @inline
-def _longest_run(phrases: Phrases, item_keys: np.ndarray, first: int, size: int) -> tuple[int, int]:
+def _longest_run(
+    phrases: PhraseBook, item_keys: np.ndarray, first: int, size: int
+) -> tuple[int, int]:
     """The handle of the phrases for the longest run of items from `first`, or -1, and its end."""
     best, stop, given, template = -1, first + 1, 0, TEMPLATE
     for item in range(first, min(size, first + _LONGEST_PIECE) if first else size):
@@ -242,7 +246,7 @@ def _longest_run(phrases: Phrases, item_keys: np.ndarray, first: int, size: int)
 
 @subroutine
 def _write_value(
-    phrases: Phrases,
+    phrases: PhraseBook,
     act: np.ndarray,
     items: np.ndarray,
     item: int,
@@ -270,7 +274,7 @@ def _write_value(
 
 @inline
 def _write_plainly(
-    phrases: Phrases,
+    phrases: PhraseBook,
     act: np.ndarray,
     items: np.ndarray,
     item: int,

@@ -1,4 +1,4 @@
-"""Find the wordings of slot values in a sentence, longest first."""
+"""A gazetteer: the wordings of slot values, to be found in a sentence, longest first."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ NODE, FIRST, STOP = range(3)
 KEY, SLOTS = range(2)
 
 
-class Lexicon(NamedTuple):
+class Gazetteer(NamedTuple):
     """A node for each wording, and for each beginning of one."""
 
     nodes_by_key: Index
@@ -25,7 +25,7 @@ class Lexicon(NamedTuple):
     """KEY is a hash of the words. SLOTS is a hash of the slots that they can fill, or 0."""
 
 
-def build_lexicon(wordings: pl.DataFrame) -> tuple[Lexicon, np.ndarray]:
+def build_gazetteer(wordings: pl.DataFrame) -> tuple[Gazetteer, np.ndarray]:
     """From the columns `wording` and `slot`. Also gives each row's node."""
     tokens = tokenise(wordings["wording"])
     firsts, sizes = tokens.offsets[:-1], tokens.sizes()
@@ -39,27 +39,27 @@ def build_lexicon(wordings: pl.DataFrame) -> tuple[Lexicon, np.ndarray]:
     pairs = pl.DataFrame({"node": row_nodes, "slot": hash_strings(wordings["slot"])}).unique()
     slots = np.zeros(len(distinct), np.int64)
     np.add.at(slots, pairs["node"].to_numpy(), pairs["slot"].to_numpy())
-    return Lexicon(index, flat(np.column_stack([distinct, slots]))), row_nodes
+    return Gazetteer(index, flat(np.column_stack([distinct, slots]))), row_nodes
 
 
-def find_all_mentions(lexicon: Lexicon, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+def find_all_mentions(gazetteer: Gazetteer, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """The mentions in a batch, and where each text's begin."""
     mentions = np.empty((len(tokens.ids), 3), np.int64)
     offsets = np.zeros_like(tokens.offsets)
-    _find_all(lexicon, tokens.ids, tokens.offsets, mentions, offsets)
+    _find_all(gazetteer, tokens.ids, tokens.offsets, mentions, offsets)
     return mentions[: offsets[-1]], offsets
 
 
 @inline
 def find_mentions(
-    lexicon: Lexicon, ids: np.ndarray, at: int, stop: int, mentions: np.ndarray, count: int
+    gazetteer: Gazetteer, ids: np.ndarray, at: int, stop: int, mentions: np.ndarray, count: int
 ) -> int:
     """Append the mentions in `ids[at:stop]` to the `count` in `mentions`; return the new count."""
     while at < stop:
         key, end, longest, following = ids[at], at + 1, -1, at + 1
         while True:
-            node = find(lexicon.nodes_by_key, key)
-            if node >= 0 and lexicon.nodes[node, SLOTS] != 0:
+            node = find(gazetteer.nodes_by_key, key)
+            if node >= 0 and gazetteer.nodes[node, SLOTS] != 0:
                 longest, following = node, end
             if node < 0 or end == stop:
                 break
@@ -76,8 +76,12 @@ def find_mentions(
 
 @kernel
 def _find_all(
-    lexicon: Lexicon, ids: np.ndarray, bounds: np.ndarray, mentions: np.ndarray, offsets: np.ndarray
+    gazetteer: Gazetteer,
+    ids: np.ndarray,
+    bounds: np.ndarray,
+    mentions: np.ndarray,
+    offsets: np.ndarray,
 ) -> None:
     for row in range(len(bounds) - 1):
         start, stop = bounds[row], bounds[row + 1]
-        offsets[row + 1] = find_mentions(lexicon, ids, start, stop, mentions, offsets[row])
+        offsets[row + 1] = find_mentions(gazetteer, ids, start, stop, mentions, offsets[row])
