@@ -25,7 +25,9 @@ def error_rate(turns: pa.Table) -> str:
 
 def measure(folder: Path) -> list[str]:
     logs, check = (read_turns(str(folder / f"{part}.jsonl")) for part in ("learn", "check"))
-    fragment, fixed = (learn([logs], LearnSettings(name)) for name in ("fragment", "fixed"))
+    fragment, fixed = (
+        learn([logs], LearnSettings(name, min_callers=1)) for name in ("fragment", "fixed")
+    )
     simulators = [
         mishear.load(fragment, decoder="none", as_published=True),
         mishear.load(fragment, decoder="none"),

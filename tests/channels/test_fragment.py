@@ -133,7 +133,7 @@ def test_published_resampling_follows_the_users_language_model():
 
 def test_calibration_gives_unseen_text_the_real_rate(model):
     real = table(noisy_pairs(3000, 1))
-    assert wer(mishear.load(model).hear_many(real)) == pytest.approx(wer(real), rel=0.1)
+    assert wer(mishear.load(model).hear_many(real, samples=5)) == pytest.approx(wer(real), rel=0.1)
     assert wer(mishear.load(model, as_published=True).hear_many(real)) < 0.7 * wer(real)
 
 

@@ -85,3 +85,17 @@ def test_a_model_of_format_1_still_works(tmp_path, channel, wer):
     errors, words = word_errors(heard["reference"], heard["hypothesis"])
     assert errors.sum() / words.sum() == pytest.approx(wer, rel=0.15)
     assert mishear.load(tmp_path, wer=0).hear_act("affirm()").heard_act == "affirm()"
+
+
+def test_a_desktops_litter_does_not_block_learning_again(folder):
+    for name in (".DS_Store", "._manifest.json", "Thumbs.db"):
+        (folder / name).write_bytes(b"\0")
+    Model({"note": "new"}, files={"a": b""}).write(folder)
+    assert Model.read(folder).manifest["note"] == "new"
+
+
+def test_replacing_a_model_keeps_its_permissions(folder):
+    for path in (folder, *folder.iterdir()):
+        path.chmod(0o750 if path.is_dir() else 0o600)
+    Model(files={"a": b""}).write(folder)
+    assert [path.stat().st_mode & 0o777 for path in (folder, folder / "a")] == [0o750, 0o600]
