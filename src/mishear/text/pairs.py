@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
-from mishear.compiled.strings import to_arrow, to_strings
+from mishear.compiled.strings import hash_strings, to_arrow, to_strings
 from mishear.text.expressions.expression import Expression
 from mishear.text.expressions.languages import (
     Cardinals,
@@ -19,11 +20,11 @@ from mishear.text.expressions.languages import (
     language_of,
     split_text,
 )
-from mishear.text.speaking import matching, replace_rows, splice
-from mishear.text.variants import VARIANTS
+from mishear.text.speaking import matching, replace_rows, spoken_text
+from mishear.text.variants import FILLERS, VARIANTS
 
 _CLUE = f"{English.clue}|{Cardinals.clue}"
-_HABITS = rf"(?i)\b(?:{'|'.join(VARIANTS)})\b|(?:^| )[b-hj-z]\b"
+_HABITS = rf"\b(?:{'|'.join([*VARIANTS, *FILLERS])})\b|(?:^| )[b-hj-z]\b"
 _MOST_CHOICES = 12  # In one text. Each choice costs an alignment of the whole pair.
 
 
@@ -41,10 +42,11 @@ def spoken_pairs(
     """Both sides as learning sees them, from lists or columns. Nulls become empty.
 
     Expressions take the readings that agree best, and a hypothesis takes its reference's variant
-    of a spelling or contraction. With no `language`, each pair's is guessed.
+    of a spelling or contraction, and the fillers that it dropped. With no `language`, each pair's
+    is guessed.
     """
     said, heard = read_aloud(references, hypotheses, language)
-    rows = matching(pc.if_else(pc.equal(said, heard), "", said), _HABITS)
+    rows = may_differ_by_habit(said, heard)
     pairs = zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True)
     return said, replace_rows(heard, rows, [_as_said(*pair) for pair in pairs])
 
@@ -52,8 +54,7 @@ def spoken_pairs(
 def read_aloud(references: Any, hypotheses: Any, language: str | None) -> tuple[pa.Array, pa.Array]:
     """Both sides with their expressions in words."""
     said, heard = to_arrow(to_strings(references)), to_arrow(to_strings(hypotheses))
-    space = pa.scalar(" ", said.type)
-    rows = matching(pc.binary_join_element_wise(said, heard, space), _CLUE)
+    rows = np.union1d(matching(said, _CLUE), matching(heard, _CLUE))
     pairs = [
         _agree(language_named(language) if language else language_of(" ".join(pair)), *pair)
         for pair in zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True)
@@ -64,17 +65,26 @@ def read_aloud(references: Any, hypotheses: Any, language: str | None) -> tuple[
     )
 
 
+def may_differ_by_habit(said: pa.Array, heard: pa.Array) -> np.ndarray:
+    """The rows in which to look for `rewrites`."""
+    said, heard = pc.ascii_lower(said), pc.ascii_lower(heard)
+    rows = np.flatnonzero(hash_strings(said) != hash_strings(heard))
+    return rows[matching(said.take(rows), _HABITS)]
+
+
 def _agree(language: Language, *texts: str) -> list[str]:
     found = [language.find_written(text) for text in texts]
     chosen = [[language.say(it.expression, 0) for it in side] for side in found]
-    spoken = list(map(splice, texts, found, chosen))
+    spoken = list(map(spoken_text, texts, found, chosen))
     for side, other in ((1, 0), (0, 1)):
         shared, target = {it.expression for it in found[other]}, words_of(spoken[other])
         for at, it in enumerate(found[side][:_MOST_CHOICES]):
             if it.expression not in shared:
                 options = _all_readings(language, it.expression)
                 before, after = chosen[side][:at], chosen[side][at + 1 :]
-                tried = [splice(texts[side], found[side], [*before, o, *after]) for o in options]
+                tried = [
+                    spoken_text(texts[side], found[side], [*before, o, *after]) for o in options
+                ]
                 costs = [Levenshtein.distance(words_of(text), target) for text in tried]
                 best = costs.index(min(costs))
                 chosen[side][at], spoken[side] = options[best], tried[best]
@@ -94,7 +104,12 @@ def _as_said(reference: str, hypothesis: str) -> str:
     parts = split_text(hypothesis)
     heard = [word.lower().replace("’", "'") for word in parts[1::2]]
     for start, stop, said in reversed(list(rewrites(words_of(reference), heard))):
-        parts[2 * start + 1 : 2 * stop] = [said]
+        if start < stop:
+            parts[2 * start + 1 : 2 * stop] = [said]
+        elif start:
+            parts[2 * start] = f" {said}{parts[2 * start]}"
+        else:
+            parts[0] += f"{said} "
     return "".join(parts)
 
 
@@ -102,11 +117,16 @@ def rewrites(said: list[str], heard: list[str]) -> Iterator[Rewrite]:
     """The differences between two lists of words that are only habits of writing, in order."""
     i = j = 0
     for block in Levenshtein.opcodes(said, heard).as_matching_blocks():
+        surplus, passed = (block.a - i) - (block.b - j), 0
         while i < block.a:
             size, rewrite = _rewrite(said[i : min(block.a, i + 8)], heard, j, block.b)
+            if surplus > 0 and heard and said[i] in FILLERS and said[i + 1 : i + 2] != ["huh"]:
+                at = min(j + passed, block.b)
+                rewrite = Rewrite(at, at, said[i])
             if rewrite:
                 yield rewrite
-            i, j = i + size, rewrite.stop if rewrite else j
+                surplus -= size - (rewrite.stop - rewrite.start)
+            i, j, passed = (i + size, rewrite.stop, 0) if rewrite else (i + size, j, passed + 1)
         i, j = block.a + block.size, block.b + block.size
 
 

@@ -19,7 +19,7 @@ def speak(text: str, language: str = "en", key: int = 0) -> str:
     """The spoken form. `key` chooses among readings, such as "oh" or "zero"; 0 is the plainest."""
     grammar = language_named(language)
     found = grammar.find_written(text)
-    return splice(text, found, readings(grammar, found, key)) if found else text
+    return spoken_text(text, found, readings(grammar, found, key)) if found else text
 
 
 def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None) -> pa.Array:
@@ -36,10 +36,12 @@ def readings(language: Language, found: list[Found], key: int) -> list[str]:
     return [language.say(it.expression, key % language.ways) for it in found]
 
 
-def splice(text: str, found: Iterable[Found], replacements: Iterable[str]) -> str:
-    """The text with these ranges replaced, and spaces where words would otherwise run together."""
+def spoken_text(text: str, found: list[Found], said: Iterable[str]) -> str:
+    """The text with each expression as it is `said`."""
     result, at = "", 0
-    for (start, stop, _), words in zip(found, replacements, strict=True):
+    for (start, stop, _), words in zip(found, said, strict=True):
+        if not at and not text[:start].strip() and text != text.lower():
+            words = words[0].upper() + words[1:]
         result, at = _join(_join(result, text[at:start]), words), stop
     return _join(result, text[at:])
 

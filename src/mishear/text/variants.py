@@ -43,6 +43,9 @@ def _groups() -> list[list[str]]:
     return groups
 
 
+FILLERS = ("um", "uh", "erm")
+"""Sounds of hesitation, which a recogniser may hear and not write."""
+
 VARIANTS: dict[str, list[str]] = {}
 """For each phrase of one or two words, the other ways to write it."""
 for _group in _groups():

@@ -34,6 +34,8 @@ class Language:
     """A pattern that every text with a written expression matches, in `re` and in RE2."""
     ways = 1
     number_words: Collection[str] = ()
+    """A spoken expression holds one of these, or spelled letters."""
+    joining_words: Collection[str] = ()
 
     def find_written(self, text: str) -> list[Found]:
         return []
@@ -48,7 +50,8 @@ class Language:
 class English(Language):
     clue = written.CLUE
     ways = readings.WAYS
-    number_words = spoken.NUMBER_WORDS
+    number_words = spoken.NUMBER_WORDS | {"dot"}
+    joining_words = spoken.JOINING_WORDS
     find_written = staticmethod(written.find_written)
     find_spoken = staticmethod(spoken.find_spoken)
     say = staticmethod(readings.say)
@@ -106,6 +109,10 @@ class Cardinals(Language):
     def number_words(self) -> Collection[str]:  # type: ignore[override]
         return {words[0] for words in self._numbers}
 
+    @cached_property
+    def joining_words(self) -> Collection[str]:  # type: ignore[override]
+        return {word for words in self._numbers for word in words}
+
 
 @cache
 def language_named(name: str) -> Language:
@@ -128,6 +135,24 @@ def language_of(text: str) -> Language:
         return language_named(code)
     foreign = not text.isascii() and any(c.isalpha() for c in text if not c.isascii())
     return language_named("" if foreign else "en")
+
+
+@cache
+def may_hold_number(code: str | None) -> str:
+    """A pattern for RE2 that finds number words: of one language, or of any that can be guessed."""
+    words = {
+        word for it in ([code] if code else [*_COMMON_WORDS, *_SCRIPTS]) for word in _openers(it)
+    }
+    return "|".join(rf"\b{word}\b" if word.isascii() else word for word in sorted(words)) or "\0"
+
+
+def _openers(code: str) -> Collection[str]:
+    """The words for small and round numbers, which are quick to list."""
+    language = language_named(code)
+    if not isinstance(language, Cardinals):
+        return language.number_words
+    numbers = map(str, [*range(31), *range(40, 101, 10), 1000])
+    return {split_text(language.say(Expression(Kind.NUMBER, it), 0))[1] for it in numbers}
 
 
 def vote(words: set[str]) -> tuple[str, int]:

@@ -130,7 +130,7 @@ _CLOCK = ("o'clock", "o'clock", "o'clock", "")
 
 def _date(date: Expression, way: int) -> str:
     month, day, *year = date.value.split()
-    day = _ordinal(day, way)
+    month, day = month.title(), _ordinal(day, way)
     words = f"the {day} of {month}" if _style(way) == 3 else f"{month} {day}"
     return f"{words} {_year(year[0], way)}" if year else words
 

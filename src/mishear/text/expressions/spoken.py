@@ -16,6 +16,18 @@ _CENTS = {name: sign for sign, names in reversed(english.CENTS.items()) for name
 _SIGNS = {word: sign for sign, word in english.ADDRESS_SIGNS.items()}
 
 NUMBER_WORDS = frozenset([*VALUES, *_CARDINALS, *_DECADES, "hundred", *SCALES])
+JOINING_WORDS = NUMBER_WORDS | {
+    "and",
+    "point",
+    "oh",
+    "am",
+    "pm",
+    "o'clock",
+    "dot",
+    *english.REPEATS,
+}
+JOINING_WORDS |= {word for name in [*english.UNIT_NAMES, *_CENTS] for word in name.split()}
+"""Between two of these, a pause would cut an expression in two."""
 _OPENERS = NUMBER_WORDS | _LETTERS | {"oh", "minus", "point", "plus", *english.REPEATS}
 
 _NAME = r"\w+(?: (?:dot|dash|underscore) \w+)*"
@@ -146,7 +158,9 @@ def _sequence(words: list[str], start: int, expected: Collection[Kind]) -> Parse
     if not coded:  # "A" and "I" are words too, and "oh" an exclamation.
         if words[start] == "i" or (words[start] in ("a", "oh") and len(groups) < 4):
             return None
-        while groups and groups[-1] in "AI":
+        while (
+            groups and groups[-1] in ("A", "I") and not (len(groups) > 2 and groups[-2].isalpha())
+        ):
             groups, at = groups[:-1], at - 1
     if len(groups) < 2:
         return None

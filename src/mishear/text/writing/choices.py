@@ -1,0 +1,46 @@
+"""The four choices that typesetting makes, and what each depends on.
+
+A choice depends on what the input has there (`given`), on a few facts (`setting`), and on nearby
+words. Counting and typesetting both number their settings here.
+"""
+
+from typing import Any, NamedTuple
+
+from mishear.compiled.jit import inline
+from mishear.text.writing.marks import CASES, MARKS
+
+KEEP, NO_MARK = "=", ""
+"""Outcomes for a gap, beside the marks themselves: as the input has it, and at most a space."""
+
+
+class Choice(NamedTuple):
+    habits: tuple[str, ...]
+    """The name in the count table of each word's say in it. The first word is always there."""
+    givens: tuple[str, ...]
+    settings: int
+    smoothing: float
+    """How many examples a word needs before it is believed as much as its setting."""
+
+
+GAP = Choice(("gap before", "gap after", "gap after first"), MARKS, 4, 8.0)
+NEXT, PREVIOUS, FIRST = range(3)
+
+ENDING = Choice(("ending after", "ending by first"), MARKS, 12, 8.0)
+LAST, OPENER = range(2)
+
+CASE = Choice(("case",), CASES, 2, 0.4)
+
+OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 3.0)
+SENTENCE = 2
+"""Given for a sentence that is not the utterance's first."""
+
+
+@inline
+def gap_setting(plain: Any, capitalised: Any) -> Any:
+    """Whether the input is plain, and whether the output opened with a capital."""
+    return plain * 2 + capitalised * 1
+
+
+@inline
+def ending_setting(plain: Any, capitalised: Any, words: Any) -> Any:
+    return gap_setting(plain, capitalised) + 4 * (words > 1) + 4 * (words > 4)

@@ -1,0 +1,318 @@
+"""Give spoken words a recogniser's variants, capitals and punctuation, in one compiled loop."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mishear.compiled.jit import inline, kernel, subroutine
+from mishear.compiled.lookup import find
+from mishear.compiled.random import mix, uniform
+from mishear.compiled.strings import Strings, copy_bytes
+from mishear.text.alphabet import SYLLABLE, read_character, role_of
+from mishear.text.tokens import Words, room_for_words, split_words
+from mishear.text.writing import choices
+from mishear.text.writing.marks import (
+    EXCLAMATION,
+    HYPHEN,
+    INVERTED_EXCLAMATION,
+    INVERTED_QUESTION,
+    LOWER,
+    MIXED,
+    NONE,
+    QUESTION,
+    QUOTE,
+    SIGN,
+    TITLE,
+    case_of,
+    ends_sentence,
+    is_plain,
+    mark_of,
+    mark_of_character,
+    write_character,
+    write_word,
+)
+from mishear.text.writing.weights import JOINING, NUMBER, RESPELLED, VARIES, Typography, Weights
+
+_KEEP, _NO_MARK = range(2)
+_SPACE = 32
+_GROWTH = 8  # The most bytes for each byte of a draft: "a b" can become "¿A... B?".
+_LONGEST_WORD = 128
+
+
+class Job(NamedTuple):
+    typography: Typography
+    drafts: Strings
+    """Hypotheses in spoken form."""
+    keys: np.ndarray
+    words: Words
+    rows: np.ndarray
+    reworded: np.ndarray
+    out: Strings
+    numeric: np.ndarray
+    """Whether each text may hold a spoken expression."""
+
+
+def room_to_typeset(typography: Typography, drafts: Strings, keys: np.ndarray, longest: int) -> Job:
+    """For drafts of at most `longest` bytes."""
+    room = _GROWTH * longest + _LONGEST_WORD
+    words, count = room_for_words(room), len(keys)
+    size = len(drafts.data) * 5 // 4 + 4 * count + _GROWTH * room
+    out = Strings(np.empty(size, np.uint8), np.zeros(count + 1, np.int64))
+    scratch = words, np.empty_like(words.ids), np.empty(room, np.uint8)
+    return Job(typography, drafts, keys, *scratch, out, np.zeros(count, np.uint8))
+
+
+@kernel
+def typeset(job: Job, first: int, last: int) -> int:
+    """Write the texts from `first` to `last`. Returns the first for which `out` had no room."""
+    tables, words, out = job.typography, job.words, job.out
+    for text in range(first, last):
+        data, start, stop = job.drafts.data, job.drafts.offsets[text], job.drafts.offsets[text + 1]
+        size, flags = _read(job, data, start, stop)
+        titled = size > 0 and case_of(data, words.starts[0], words.stops[0]) != LOWER
+        plain, key = is_plain(data, start, stop), job.keys[text]
+        if flags & VARIES:
+            end = _reword(job, data, start, stop, size, uniform(key, 0))
+            if end:
+                data, start, stop = job.reworded, 0, end
+                size, flags = _read(job, data, start, stop)
+        at = out.offsets[text]
+        if at + _GROWTH * (stop - start) + _LONGEST_WORD > len(out.data):
+            return text
+        if size:
+            gap_stop = words.starts[0]
+            if gap_stop > start:
+                at = _copy_gap(tables, data, start, gap_stop, False, out.data, at, at)
+            at = _write_words(job, data, stop, size, titled, plain, key, at)
+        out.offsets[text + 1], job.numeric[text] = at, flags & NUMBER
+    return last
+
+
+@subroutine
+def _read(job: Job, data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
+    """Split a text and look its words up. Returns how many they are, and all their flags."""
+    tables, words = job.typography, job.words
+    size, flags, letters = split_words(tables.letters, data, start, stop, words, 0), 0, 0
+    for place in range(size):
+        row = find(tables.rows, words.ids[place])
+        job.rows[place] = row = row if row >= 0 else len(tables.flags) - 1
+        letters = letters + 1 if words.stops[place] - words.starts[place] == 1 else 0
+        flags |= tables.flags[row] | NUMBER * (letters > 1)
+    return size, flags
+
+
+@subroutine
+def _reword(job: Job, data: np.ndarray, start: int, stop: int, size: int, luck: float) -> int:
+    """Write the text with its variants to `reworded`. Returns its size, or 0 if it has none.
+
+    One draw serves the whole utterance, as a recogniser that tidies one filler tidies them all.
+    """
+    variants, words, out = job.typography.variants, job.words, job.reworded
+    at, place, kept, changed = 0, 0, 0, False
+    while place < size:
+        row, last = -1, place
+        if job.typography.flags[job.rows[place]] & VARIES:
+            if place + 1 < size:
+                row, last = (
+                    find(variants.rows, mix(words.ids[place], words.ids[place + 1])),
+                    place + 1,
+                )
+            if row < 0:
+                row, last = find(variants.rows, words.ids[place]), place
+        begin, end = words.starts[place], words.stops[last]
+        if (
+            row >= 0
+            and luck < variants.chances[row]
+            and _matches(variants.said, row, data, begin, end)
+        ):
+            first_byte, last_byte = variants.written.offsets[row], variants.written.offsets[row + 1]
+            if first_byte < last_byte:
+                at = copy_bytes(data, start, begin, out, at)
+                at = copy_bytes(variants.written.data, first_byte, last_byte, out, at)
+                start, kept, changed = end, kept + 1, True
+            elif kept:  # The marks before a dropped word stay, and so do those that end the text.
+                at = copy_bytes(data, start, begin, out, at)
+                start, changed = words.starts[last + 1] if last + 1 < size else end, True
+                while last + 1 == size and mark_of_character(out[at - 1]) < QUOTE:
+                    at -= 1
+            elif last + 1 < size:
+                start, changed = words.starts[last + 1], True
+            place = last
+        else:
+            kept += 1
+        place += 1
+    return copy_bytes(data, start, stop, out, at) if changed else 0
+
+
+@subroutine
+def _write_words(
+    job: Job, data: np.ndarray, stop: int, size: int, titled: bool, plain: bool, key: int, at: int
+) -> int:
+    tables, words, rows, out = job.typography, job.words, job.rows, job.out.data
+    opens = opened = True  # A sentence, in what is written and in the draft.
+    capitalised = after_name = False
+    clause = at
+    for place in range(size):
+        row, luck = rows[place], mix(key, words.ids[place])
+        start, end = words.starts[place], words.stops[place]
+        given = case_of(data, start, end)
+        given = LOWER if opened and given == TITLE else given
+        setting = after_name + choices.CASE.settings * (tables.flags[row] & 3)
+        case = _draw(tables.case, given, setting, row, 0, -1, 0, uniform(luck, 1))
+        after_name = case != LOWER and not opens
+        if opens and case == LOWER:
+            given = choices.SENTENCE if place else int(titled)
+            case = _draw(tables.opening, given, int(plain), row, 0, -1, 0, uniform(luck, 2))
+        capitalised |= place == 0 and case != LOWER
+        at = _write_spelled(tables, data, start, end, words.ids[place], row, case, out, at)
+
+        inner = place + 1 < size
+        gap_stop = words.starts[place + 1] if inner else stop
+        spaced = inner and gap_stop == end + 1 and data[end] == _SPACE
+        given = NONE if spaced else mark_of(data, end, gap_stop, inner)
+        outcome, gap = _KEEP, at
+        if not inner and given != SIGN:
+            setting = choices.ending_setting(plain, capitalised, size)
+            opener, luck = rows[0] if place else -1, uniform(key, 3)
+            outcome = _draw(tables.ending, given, setting, row, 0, opener, choices.OPENER, luck)
+        elif given != SIGN:
+            following = rows[place + 1]
+            if given > HYPHEN or not tables.flags[row] & tables.flags[following] & JOINING:
+                setting = choices.gap_setting(plain, capitalised)
+                role = choices.PREVIOUS if place else choices.FIRST
+                luck = uniform(luck, words.ids[place + 1])
+                outcome = _draw(tables.gap, given, setting, following, 0, row, role, luck)
+
+        opened, opens = ends_sentence(given), False
+        if outcome == _NO_MARK:
+            if inner and not (
+                _is_syllable(tables, data, start) or _is_syllable(tables, data, gap_stop)
+            ):
+                out[at] = _SPACE
+                at += 1
+        else:
+            if outcome == _KEEP:
+                at = _copy_gap(tables, data, end, gap_stop, inner, out, at, np.int64(-1))
+            else:
+                marks = tables.gaps if inner else tables.endings
+                at = copy_bytes(
+                    marks.data, marks.offsets[outcome], marks.offsets[outcome + 1], out, at
+                )
+            mark = mark_of(out, gap, at, False)
+            opens, after_name = ends_sentence(mark), False
+            if tables.inverted and EXCLAMATION <= mark <= QUESTION:
+                at = _insert_inverted(mark, out, clause, at)
+        if opens or (not spaced and _has_inverted(data, end, gap_stop)):
+            clause = at
+    return at
+
+
+@inline
+def _draw(
+    weights: Weights,
+    given: int,
+    setting: int,
+    word: int,
+    role: int,
+    other: int,
+    other_role: int,
+    luck: float,
+) -> int:
+    """An outcome, by the factors of a word and, unless it is -1, of another."""
+    chances, factors, count = weights.chances, weights.factors, weights.chances.shape[2]
+    other = other if other >= 0 else len(factors) - 1
+    total = np.float32(0)
+    for outcome in range(count):
+        weight = chances[given, setting, outcome] * factors[word, role, outcome]
+        total += weight * factors[other, other_role, outcome]
+    left, chosen = total * luck, 0
+    for outcome in range(count):
+        weight = chances[given, setting, outcome] * factors[word, role, outcome]
+        weight *= factors[other, other_role, outcome]
+        chosen = outcome if weight > 0 else chosen
+        left -= weight
+        if left < 0:
+            break
+    return chosen
+
+
+@inline
+def _write_spelled(
+    tables: Typography,
+    data: np.ndarray,
+    start: int,
+    stop: int,
+    word_id: int,
+    row: int,
+    case: int,
+    out: np.ndarray,
+    at: int,
+) -> int:
+    """Write a word, in the recogniser's spelling where it has its own: "YouTube", "don't"."""
+    if case == MIXED or tables.flags[row] & RESPELLED:
+        own = find(tables.spelling_rows, word_id)
+        if own >= 0 and (case == MIXED or _matches(tables.transcribed, own, data, start, stop)):
+            spellings = tables.spellings
+            data, start, stop = spellings.data, spellings.offsets[own], spellings.offsets[own + 1]
+    return write_word(data, start, stop, case, out, at)
+
+
+@subroutine
+def _copy_gap(
+    tables: Typography,
+    data: np.ndarray,
+    start: int,
+    stop: int,
+    inner: bool,
+    out: np.ndarray,
+    at: int,
+    opening: int,
+) -> int:
+    """Copy a gap with single spaces, and without punctuation if the recogniser writes none."""
+    spaced = not inner
+    for place in range(start, stop):
+        spaced |= data[place] <= _SPACE
+    while start < stop:
+        code, following = read_character(data, start)
+        mark = mark_of_character(code)
+        if mark != NONE:
+            if mark == SIGN or tables.punctuated or not spaced:
+                at = copy_bytes(data, start, following, out, at)
+        elif not _has_inverted(data, start, following) and at != opening and out[at - 1] != _SPACE:
+            out[at] = _SPACE
+            at += 1
+        start = following
+    return at - (not inner and opening < 0 and out[at - 1] == _SPACE)
+
+
+@inline
+def _is_syllable(tables: Typography, data: np.ndarray, at: int) -> bool:
+    return data[at] >= 0xE0 and role_of(tables.letters, read_character(data, at)[0]) == SYLLABLE
+
+
+@inline
+def _has_inverted(data: np.ndarray, start: int, stop: int) -> bool:
+    """Whether a gap ends with ¿ or ¡, whose second bytes are their code points."""
+    if stop - start < 2 or data[stop - 2] != 0xC2:
+        return False
+    return data[stop - 1] == INVERTED_QUESTION or data[stop - 1] == INVERTED_EXCLAMATION
+
+
+@inline
+def _insert_inverted(mark: int, out: np.ndarray, clause: int, at: int) -> int:
+    for place in range(at - 1, clause - 1, -1):
+        out[place + 2] = out[place]
+    write_character(INVERTED_QUESTION if mark == QUESTION else INVERTED_EXCLAMATION, out, clause)
+    return at + 2
+
+
+@inline
+def _matches(strings: Strings, row: int, data: np.ndarray, start: int, stop: int) -> bool:
+    """Whether string `row` is `data[start:stop]`, whatever the case of its ASCII letters."""
+    first = strings.offsets[row]
+    if strings.offsets[row + 1] - first != stop - start:
+        return False
+    same = True
+    for offset in range(stop - start):
+        same &= strings.data[first + offset] | 32 == data[start + offset] | 32
+    return same

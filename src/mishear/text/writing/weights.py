@@ -1,0 +1,280 @@
+"""From counted habits to the arrays that typesetting reads."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from mishear.compiled.jit import flat
+from mishear.compiled.lookup import Index, build_index, find_many
+from mishear.compiled.random import mix
+from mishear.compiled.strings import Strings, to_strings
+from mishear.text.alphabet import Alphabet, alphabet
+from mishear.text.expressions.languages import English, Language
+from mishear.text.tokens import tokenise
+from mishear.text.writing import choices, marks
+from mishear.text.writing.choices import KEEP, NO_MARK, Choice
+from mishear.text.writing.marks import CASES, LOWER, MIXED, TITLE, UPPER
+
+NAMES = Path(__file__).with_name("names") / "english.txt"
+
+NUMBER, JOINING, VARIES, RESPELLED = 4, 8, 16, 32
+"""A word's flags. The lowest two bits hold its case in the list of names."""
+
+_MOST_MARKS = 8
+_PUNCTUATED = 0.05  # Marks for each utterance.
+_ROUNDS = 4
+
+
+class Weights(NamedTuple):
+    """An outcome's weight is its chance in a setting, times a factor for each word near it."""
+
+    chances: np.ndarray
+    """By given, setting and outcome."""
+    factors: np.ndarray
+    """By word, role and outcome."""
+
+
+class Variants(NamedTuple):
+    rows: Index
+    """From the id of a word, or a mix of two."""
+    said: Strings
+    written: Strings
+    chances: np.ndarray
+
+
+class Typography(NamedTuple):
+    letters: Alphabet
+    rows: Index
+    """From a word's id to its row in `flags` and all `factors`. The last is for unknown words."""
+    flags: np.ndarray
+    gap: Weights
+    gaps: Strings
+    ending: Weights
+    endings: Strings
+    case: Weights
+    opening: Weights
+    variants: Variants
+    spelling_rows: Index
+    spellings: Strings
+    transcribed: Strings
+    """For each of `spellings`, one that the recogniser replaces with it."""
+    punctuated: bool
+    inverted: bool
+    """Questions open with ¿."""
+
+
+class Counts:
+    """The count table as NumPy arrays, with its words numbered."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self._names, self._codes = {}, {}
+        for name in ("habit", "given", "word", "outcome"):
+            coded = table[name].cast(pa.large_string()).combine_chunks().dictionary_encode()
+            self._names[name], self._codes[name] = coded.dictionary.to_pylist(), flat(coded.indices)
+        self.setting, self.count = flat(table["setting"]), flat(table["count"], float)
+        self.words: list[str] = self._names["word"]
+        self.word = self._codes["word"]
+
+    def places(self, column: str, names: Any) -> np.ndarray:
+        """The place of each row's value among `names`, or -1."""
+        places = {name: place for place, name in enumerate(names)}
+        return flat([places.get(name, -1) for name in self._names[column]])[self._codes[column]]
+
+    def totals(self, habit: str) -> Counter[str]:
+        """How often each outcome came."""
+        rows, names = self.places("habit", [habit]) == 0, self._names["outcome"]
+        sums = np.bincount(self._codes["outcome"][rows], self.count[rows], len(names))
+        return +Counter(dict(zip(names, sums.tolist(), strict=True)))
+
+    def rows(self, habit: str) -> list[tuple[Any, ...]]:
+        """Each given, setting, word, outcome and count."""
+        rows = np.flatnonzero(self.places("habit", [habit]) == 0)
+        given, word, outcome = (
+            [self._names[name][code] for code in self._codes[name][rows].tolist()]
+            for name in ("given", "word", "outcome")
+        )
+        numbers = self.setting[rows].tolist(), self.count[rows].tolist()
+        return list(zip(given, numbers[0], word, outcome, numbers[1], strict=True))
+
+
+def fit_typography(counts: Counts, vocabulary: pa.Table, language: Language) -> Typography:
+    names = NAMES.read_text(encoding="utf-8").split() if isinstance(language, English) else []
+    variants, varying = _fit_variants(counts, language)
+    known, transcribed = (vocabulary[name].to_pylist() for name in ("word", "transcribed"))
+    spelled = {it.lower(): (it, "") for it in names if _case(it) == MIXED}
+    for word, other in zip(known, transcribed, strict=True):
+        respelled = other if other and other.lower() != word.lower() else ""
+        if respelled or _case(word) == MIXED:
+            spelled[word.lower()] = word, respelled
+    spellings = [word for word, _ in spelled.values()]
+
+    flagged = {case: [it for it in names if _case(it) == case] for case in (TITLE, UPPER, MIXED)}
+    flagged |= {NUMBER: list(language.number_words), JOINING: list(language.joining_words)}
+    flagged |= {VARIES: varying, RESPELLED: [word for word, other in spelled.values() if other]}
+    rows, flags, word_rows = _number_words(counts, flagged)
+
+    gaps, endings = (_commonest(counts, it) for it in (choices.GAP, choices.ENDING))
+    gap_marks, ending_marks = (counts.totals(it.habits[0]) for it in (choices.GAP, choices.ENDING))
+    written = sum(n for mark, n in (gap_marks + ending_marks).items() if mark.strip(" -"))
+    punctuated = written >= _PUNCTUATED * ending_marks.total()
+    asked = counts.totals("question")
+
+    def fit(choice: Choice, outcomes: Any, priors: np.ndarray) -> Weights:
+        return _fit(counts, choice, outcomes, priors, word_rows, flags)
+
+    return Typography(
+        alphabet(),
+        rows,
+        flags,
+        fit(choices.GAP, gaps, _mark_priors(gaps, gap_marks, punctuated)),
+        to_strings(gaps),
+        fit(choices.ENDING, endings, _mark_priors(endings, ending_marks, punctuated)),
+        to_strings(endings),
+        fit(choices.CASE, CASES, _case_priors(counts.totals("case"))),
+        fit(choices.OPENING, CASES[:2], _opening_priors(counts.totals("opening"))),
+        variants,
+        build_index(_ids(spellings)),
+        to_strings(spellings),
+        to_strings([other for _, other in spelled.values()]),
+        punctuated,
+        2 * asked["¿"] > asked["?"],
+    )
+
+
+def _case(word: str) -> int:
+    if word == word.lower():
+        return LOWER
+    return TITLE if word[1:] == word[1:].lower() else UPPER if word.isupper() else MIXED
+
+
+def _ids(words: list[str]) -> np.ndarray:
+    """The id of each text's first word, or 0."""
+    tokens = tokenise(words)
+    return np.where(tokens.sizes() > 0, np.append(tokens.ids, 0)[tokens.offsets[:-1]], 0)
+
+
+def _number_words(
+    counts: Counts, flagged: dict[int, list[str]]
+) -> tuple[Index, np.ndarray, np.ndarray]:
+    """The index of words, each row's flags, and the row of each of the counts' words.
+
+    Words that were never counted share a row with all that have the same flags.
+    """
+    counted, listed = _ids(counts.words), {flag: _ids(it) for flag, it in flagged.items()}
+    ids = np.unique(np.concatenate([counted, *listed.values()]))
+    flags = np.zeros(len(ids), np.int64)
+    for flag, members in listed.items():
+        flags[np.searchsorted(ids, members)] |= flag
+    own = np.isin(ids, counted)
+    shared = 2 * RESPELLED
+    index = build_index(ids, np.where(own, np.cumsum(own) - 1, own.sum() + shared - 1 - flags))
+    return index, np.append(flags[own], np.arange(shared)[::-1]), find_many(index, counted)
+
+
+def _commonest(counts: Counts, choice: Choice) -> list[str]:
+    totals = sorted(counts.totals(choice.habits[0]).items(), key=lambda it: (-it[1], it[0]))
+    return list(dict.fromkeys([KEEP, NO_MARK, *dict(totals)]))[:_MOST_MARKS]
+
+
+def _shares(outcomes: Any, totals: Counter[str]) -> np.ndarray:
+    counts = np.array([totals[outcome] for outcome in outcomes], float)
+    return counts / max(counts.sum(), 1)
+
+
+def _mark_priors(outcomes: list[str], totals: Counter[str], punctuated: bool) -> np.ndarray:
+    """What becomes of a mark that the references never held."""
+    keep, drop = np.eye(len(outcomes))[:2]
+    priors = np.tile(keep if punctuated else drop, (len(marks.MARKS), 1))
+    priors[marks.NONE] = _shares(outcomes, totals) if totals else drop
+    priors[marks.JOINT], priors[marks.HYPHEN] = drop, keep
+    return priors
+
+
+def _case_priors(totals: Counter[str]) -> np.ndarray:
+    """Capitals that the references never held stay, unless the recogniser has only one case."""
+    shares, priors = _shares(CASES, totals), np.eye(len(CASES))
+    if shares[LOWER] > 0.995 or shares[UPPER] > 0.5:
+        priors[:] = priors[shares.argmax()]
+    return priors
+
+
+def _opening_priors(totals: Counter[str]) -> np.ndarray:
+    return np.tile(_shares(CASES[:2], totals), (3, 1)) if totals else np.eye(2)[[0, 1, 1]]
+
+
+def _fit(
+    counts: Counts,
+    choice: Choice,
+    outcomes: Any,
+    priors: np.ndarray,
+    word_rows: np.ndarray,
+    flags: np.ndarray,
+) -> Weights:
+    role, outcome = counts.places("habit", choice.habits), counts.places("outcome", outcomes)
+    given = counts.places("given", choice.givens)
+    used = (role >= 0) & (outcome >= 0) & (given >= 0) & (counts.setting < choice.settings)
+    role, outcome, given, setting, count = (
+        column[used] for column in (role, outcome, given, counts.setting, counts.count)
+    )
+    word, weight, settings = word_rows[counts.word[used]], count * (role == 0), choice.settings
+    if choice is choices.CASE:
+        # A new word is like other words, not like other uses: "the" counts as much as "Ollie".
+        weight = count / np.bincount(word, count)[word]
+        setting, settings = setting + settings * (flags[word] & 3), settings * len(CASES)
+
+    seen = np.zeros((len(priors), settings, len(outcomes)))
+    np.add.at(seen, (given, setting, outcome), weight)
+    chances = _smooth(seen, _smooth(seen.sum(1), priors, 0.5)[:, None], 2.0)
+    shape = len(flags), len(choice.habits), len(outcomes)
+    cells = word * shape[1] + role
+    factors = _fit_factors(cells, chances[given, setting], outcome, count, shape, choice.smoothing)
+    return Weights(flat(chances, np.float32), flat(factors.reshape(shape), np.float32))
+
+
+def _smooth(seen: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
+    return (seen + strength * prior) / (seen.sum(-1, keepdims=True) + strength)
+
+
+def _fit_factors(
+    cells: np.ndarray,
+    chances: np.ndarray,
+    outcome: np.ndarray,
+    count: np.ndarray,
+    shape: tuple[int, int, int],
+    smoothing: float,
+) -> np.ndarray:
+    """Scale each word's factors until its expected counts are its own, smoothed."""
+    size = shape[0] * shape[1]
+
+    def expected(weights: np.ndarray) -> np.ndarray:
+        scale = count / np.maximum(weights.sum(1), 1e-30)
+        return np.stack([np.bincount(cells, column * scale, size) for column in weights.T], 1)
+
+    seen = np.bincount(cells * shape[2] + outcome, count, size * shape[2]).reshape(size, -1)
+    total, usual = seen.sum(1, keepdims=True), expected(chances)
+    wanted = (seen * total + smoothing * usual) / (total + smoothing)
+    factors = np.ones(seen.shape)
+    for _ in range(_ROUNDS):
+        factors *= (wanted + 1e-12) / (expected(chances * factors[cells]) + 1e-12)
+    return factors
+
+
+def _fit_variants(counts: Counts, language: Language) -> tuple[Variants, list[str]]:
+    """Each phrase's commonest other form and its chance, and the phrases."""
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for phrase, _, _, written, count in counts.rows("variant") * isinstance(language, English):
+        forms[phrase][written] += count
+    said, written, chances = ["uh huh"], ["uh huh"], [0.0]  # Its "uh" is no filler.
+    for phrase, seen in sorted(forms.items()):
+        total, same = seen.total(), seen.pop(phrase, 0)
+        if seen:
+            said.append(phrase)
+            written.append(max(sorted(seen), key=seen.__getitem__))
+            chances.append(1 - same / total)
+    tokens = tokenise(said)
+    first, last = tokens.ids[tokens.offsets[:-1]], tokens.ids[tokens.offsets[1:] - 1]
+    rows = build_index(np.where(tokens.sizes() > 1, mix(first, last), first))
+    return Variants(rows, to_strings(said), to_strings(written), flat(chances, float)), said
