@@ -16,6 +16,7 @@ pipeline:
     - type: TakeFingerprints
       input: &corpus {aligned: AlignPairs, survey: SurveyCorpus}
       config: *settings
+    - {type: CountWritingHabits, input: *corpus, config: *settings}
     - {type: FitLanguageModel, input: *corpus, config: *settings}
     - {type: CountFragments, input: *corpus, config: *settings}
     - {type: BuildTemplates, input: *corpus, config: *settings}
@@ -40,6 +41,7 @@ pipeline:
       input:
         survey: SurveyCorpus
         fingerprints: TakeFingerprints
+        writing: CountWritingHabits
         language: FitLanguageModel
         fragments: CountFragments
         templates: BuildTemplates

@@ -8,7 +8,9 @@
     Simulate: mishear.pipelines.declarative.simulate
     NumberSamples: mishear.pipelines.declarative.NumberSamples
     GenerateUtterances: mishear.pipelines.declarative.GenerateUtterances
+    SpeakExpressions: mishear.pipelines.declarative.SpeakExpressions
     MishearWords: mishear.pipelines.declarative.MishearWords
+    WriteHypotheses: mishear.pipelines.declarative.WriteHypotheses
     DecodeActs: mishear.pipelines.declarative.DecodeActs
     ScoreConfidence: mishear.pipelines.declarative.ScoreConfidence
     CarryLabels: mishear.pipelines.declarative.CarryLabels
@@ -18,6 +20,7 @@
     AlignPairs: mishear.transforms.AlignPairs
     SurveyCorpus: mishear.pipelines.learning_types.SurveyCorpus
     TakeFingerprints: mishear.pipelines.learning_types.TakeFingerprints
+    CountWritingHabits: mishear.pipelines.learning_types.CountWritingHabits
     FitLanguageModel: mishear.pipelines.learning_types.FitLanguageModel
     CountFragments: mishear.pipelines.learning_types.CountFragments
     BuildTemplates: mishear.pipelines.learning_types.BuildTemplates

@@ -12,7 +12,9 @@ pipeline:
         model: {{ model | tojson }}
         seed: {{ seed | default(0) }}
     - {type: GenerateUtterances, config: *simulation}
+    - {type: SpeakExpressions, config: *simulation}
     - {type: MishearWords, config: *simulation}
+    - {type: WriteHypotheses, config: *simulation}
     - {type: DecodeActs, config: *simulation}
     - {type: ScoreConfidence, config: *simulation}
     - {type: CarryLabels, config: *simulation}

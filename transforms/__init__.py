@@ -4,6 +4,7 @@ from mishear.transforms.counting import AlignPairs, CountTable, MergeCounts
 from mishear.transforms.fitting import (
     BuildTemplates,
     CountFragments,
+    CountWritingHabits,
     FitChannel,
     FitConfidence,
     FitDecoder,
@@ -31,6 +32,8 @@ from mishear.transforms.stages import (
     ResampleCandidates,
     ScoreConfidence,
     Simulation,
+    SpeakExpressions,
+    WriteHypotheses,
 )
 from mishear.transforms.writing import WriteTurns
 
@@ -41,6 +44,7 @@ __all__ = [
     "ConfuseFragments",
     "CountFragments",
     "CountTable",
+    "CountWritingHabits",
     "DecodeActs",
     "DrawFragments",
     "FitChannel",
@@ -61,10 +65,12 @@ __all__ = [
     "ScoreConfidence",
     "Simulation",
     "Source",
+    "SpeakExpressions",
     "SurveyCorpus",
     "TakeFingerprints",
     "ToBatches",
     "ToRows",
+    "WriteHypotheses",
     "WriteModel",
     "WriteTurns",
     "learn_settings",

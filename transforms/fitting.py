@@ -67,6 +67,10 @@ class TakeFingerprints(FitBlock):
     """Hashes of the masked turns, by which `evaluate` knows what was learned from."""
 
 
+class CountWritingHabits(FitBlock):
+    """How the recogniser writes numbers, capitals, punctuation, variants and fillers."""
+
+
 class FitLanguageModel(FitBlock):
     """N-gram counts and their Kneser-Ney model, or the user's own model."""
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from mishear.channels.batch import References, to_references
+from mishear.channels.batch import References
 from mishear.compiled.strings import to_arrow
 from mishear.corpus.sample import sample_turns
 from mishear.errors import MishearError
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import repeat_turns
-from mishear.simulation.stages import BEFORE_CHANNEL, run_stages
+from mishear.simulation.stages import BEFORE_CHANNEL, as_spoken, run_stages
 from mishear.text.align import word_errors
 from mishear.text.tokens import tokenise
 
@@ -51,7 +51,7 @@ def find_odds(run: Run, turns: pa.Table, wer: float) -> float:
 
 
 def _said(run: Run, turns: pa.Table) -> References:
-    return to_references(run_stages(run, turns, BEFORE_CHANNEL), run.seed)
+    return as_spoken(run, run_stages(run, turns, BEFORE_CHANNEL))
 
 
 def _solve(rate: Callable[[float], float], target: float) -> tuple[float, float]:

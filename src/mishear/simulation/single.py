@@ -1,5 +1,6 @@
 """Hear one turn at a time through the batch loops, with a batch of one that is refilled."""
 
+import re
 from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
@@ -20,6 +21,8 @@ from mishear.semantics.acts import same_act
 from mishear.semantics.questions import question_hash
 from mishear.simulation.blocks import Blocks
 from mishear.simulation.heard import Heard
+from mishear.text.speaking import speak
+from mishear.text.writing.writer import SingleWriter
 
 _NO_CONTEXT = (None,) * len(CONTEXT)
 
@@ -32,7 +35,11 @@ class SingleCalls:
         self._nbest = blocks.settings.nbest or 1
         self._decode = blocks.decoder.decode if blocks.decoder else None
         self._by_act = self._decode is not None and BY_ACT in blocks.channel.confidence_levels
+        self._language = blocks.model.manifest["language"]
+        self._find_clue = re.compile(blocks.writer.language.clue).search
+        self._write = SingleWriter(blocks.writer).write
         self._keys = np.zeros(2, np.int64)
+        self._turn_keys = self._keys.data
         self._context, self._fields = np.zeros((1, len(CONTEXT)), np.int64), _NO_CONTEXT
         self._hashes, self._key = self._context[0].data, 0
         self._understood, self._scores = np.full(1, -1), np.empty(self._nbest)
@@ -59,9 +66,11 @@ class SingleCalls:
         return self._key
 
     def hear(self, act: str | None, text: str, odds: float, grammar: Grammar) -> Heard:
+        key = self._turn_keys[0]
         try:
             text = normalize("NFC", text).strip()
-            encoded = text.encode()
+            expressive = text if self._find_clue(text) else ""
+            encoded = (speak(text, self._language, key) if expressive else text).encode()
         except (TypeError, UnicodeEncodeError):
             raise MishearError(f"what was said must be Unicode text, not {text!r:.40}") from None
         size = len(encoded)
@@ -76,9 +85,11 @@ class SingleCalls:
         data, offsets, lists = self._views
         count = lists[1]
         if count == 1:
-            hypotheses = [str(data[: offsets[1]], "utf-8")]
+            hypotheses = [self._write(data[: offsets[1]], expressive, key)]
         else:
-            hypotheses = [str(data[offsets[i] : offsets[i + 1]], "utf-8") for i in range(count)]
+            drafts = (data[offsets[i] : offsets[i + 1]] for i in range(count))
+            hypotheses = list(dict.fromkeys(self._write(it, expressive, key) for it in drafts))
+            count = lists[1] = len(hypotheses)
 
         decoding = self._decode, self._fields[QUESTION], self._key
         acts = self._decode(hypotheses, *decoding[1:]) if self._decode and act is not None else None

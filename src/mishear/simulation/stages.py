@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mishear import labels
-from mishear.channels.batch import Hypotheses, context_hashes, to_references
+from mishear.channels.batch import Hypotheses, References, context_hashes, to_references
 from mishear.compiled.jit import flat
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
@@ -31,9 +31,14 @@ from mishear.simulation.columns import (
     put_result,
     repeat_turns,
     whole,
+    without_repeats,
 )
+from mishear.text.speaking import speak_many
 
 Stage = Callable[[Run, pa.Table], pa.Table]
+
+SPOKEN = "_spoken"
+"""A column that lives from `speak_expressions` to `write_hypotheses`."""
 
 CUES = "_cues"
 """A column that lives from `mishear_words` to `score_confidence`."""
@@ -67,21 +72,53 @@ def generate_utterances(run: Run, turns: pa.Table) -> pa.Table:
     return put(turns, "reference", pc.replace_with_mask(whole(given.cast(said.type)), spoken, said))
 
 
+def speak_expressions(run: Run, turns: pa.Table) -> pa.Table:
+    """Add the reference's spoken form, in which "$15" is "fifteen dollars"."""
+    keys, language = turn_keys(turns, run.seed)[0], run.blocks.model.manifest["language"]
+    return put(turns, SPOKEN, speak_many(turns["reference"], language, keys))
+
+
+def as_spoken(run: Run, turns: pa.Table) -> References:
+    """What a channel hears."""
+    if SPOKEN not in turns.column_names:
+        turns = speak_expressions(run, turns)
+    return to_references(put(turns, "reference", turns[SPOKEN]), run.seed)
+
+
 def mishear_words(run: Run, turns: pa.Table) -> pa.Table:
-    """Pass the reference through the channel, for a `hypothesis` and any `nbest`."""
-    heard = run.blocks.channel.hear(
-        to_references(turns, run.seed), run.nbest, run.odds, run.grammar
-    )
+    """Pass the spoken form through the channel, for a `hypothesis` and any `nbest`.
+
+    Where `speak_expressions` has not run, this does its work and that of `write_hypotheses` too.
+    """
+    heard = run.blocks.channel.hear(as_spoken(run, turns), run.nbest, run.odds, run.grammar)
     return put_hypotheses(run, turns, heard)
 
 
 def put_hypotheses(run: Run, turns: pa.Table, heard: Hypotheses) -> pa.Table:
     turns = put(turns, CUES, pa.FixedSizeListArray.from_arrays(heard.error_features.ravel(), 3))
     texts = to_arrow(heard.texts, heard.offsets[-1])
+    turns = _put_lists(run, turns, texts, heard.offsets)
+    return turns if SPOKEN in turns.column_names else _write(run, turns)
+
+
+def _put_lists(run: Run, turns: pa.Table, texts: pa.Array, offsets: np.ndarray) -> pa.Table:
     if run.blocks.settings.nbest:
         entries = pa.StructArray.from_arrays([texts], ["hypothesis"])
-        turns = put(turns, "nbest", pa.LargeListArray.from_arrays(heard.offsets, entries))
+        turns = put(turns, "nbest", pa.LargeListArray.from_arrays(offsets, entries))
     return put_result(turns, "hypothesis", texts)
+
+
+def write_hypotheses(run: Run, turns: pa.Table) -> pa.Table:
+    """Write each hypothesis as the recogniser would: its digits, capitals and punctuation."""
+    if "hypothesis" not in turns.column_names:
+        raise MishearError("hypotheses are written after the words have been misheard")
+    return _write(run, turns.drop_columns(SPOKEN)) if SPOKEN in turns.column_names else turns
+
+
+def _write(run: Run, turns: pa.Table) -> pa.Table:
+    offsets, keys = list_offsets(turns), turn_keys(turns, run.seed)[0]
+    texts = run.blocks.writer.write_many(hypotheses_of(turns), offsets, turns["reference"], keys)
+    return _put_lists(run, turns, *without_repeats(texts, offsets))
 
 
 def decode_acts(run: Run, turns: pa.Table) -> pa.Table:
@@ -128,7 +165,9 @@ def carry_labels(run: Run, turns: pa.Table) -> pa.Table:
 STAGES: tuple[Stage, ...] = (
     number_samples,
     generate_utterances,
+    speak_expressions,
     mishear_words,
+    write_hypotheses,
     decode_acts,
     score_confidence,
     carry_labels,

@@ -53,7 +53,9 @@ class Hearing(NamedTuple):
     origins: np.ndarray
 
 
-def build_speller(vocabulary: pl.DataFrame, extra: pl.Series | None = None) -> Speller:
+def build_speller(
+    vocabulary: pl.DataFrame, style: object, extra: pl.Series | None = None
+) -> Speller:
     """`extra` spellings, one word each, take the rows after the vocabulary's."""
     known = vocabulary["word"]
     spellings = to_strings(known if extra is None else pl.concat([known, extra]))
@@ -98,6 +100,8 @@ def spell(
             at = copy_bytes(source, start, stop, out, at)
         else:
             case = MIXED if kept else LOWER
+            if not kept and 0 < origin < said.size and stops[origin] - starts[origin] > 2:
+                case = min(case_of(data, starts[origin], stops[origin]), TITLE)  # A misheard name.
             if place == first and said.size and case_of(data, starts[0], stops[0]) == TITLE:
                 case = TITLE if not kept or case_of(data, start, stop) == LOWER else MIXED
             at = write_word(source, start, stop, case, out, at)

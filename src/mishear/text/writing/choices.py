@@ -28,11 +28,16 @@ NEXT, PREVIOUS, FIRST = range(3)
 ENDING = Choice(("ending after", "ending by first"), MARKS, 12, 8.0)
 LAST, OPENER = range(2)
 
-CASE = Choice(("case",), CASES, 2, 0.4)
+CASE = Choice(("case",), CASES, 4, 0.4)
 
 OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 3.0)
 SENTENCE = 2
 """Given for a sentence that is not the utterance's first."""
+
+
+@inline
+def case_setting(plain: Any, after_name: Any) -> Any:
+    return plain * 2 + after_name * 1
 
 
 @inline

@@ -124,7 +124,15 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
     given = np.where(opened & (given_case == TITLE), LOWER, given_case)
     cases = pl.Series(marks.CASES).gather(written.cases)
     has_case = (words != words.str.to_uppercase()).to_numpy()
-    yield count(choices.CASE, 0, ~opens & has_case, this, given, after_name * 1, cases)
+    yield count(
+        choices.CASE,
+        0,
+        ~opens & has_case,
+        this,
+        given,
+        choices.case_setting(plain, after_name),
+        cases,
+    )
 
     titled = np.append(source.cases, LOWER)[said.offsets[rows]] != LOWER
     given = np.where(first, titled, choices.SENTENCE)
@@ -152,7 +160,10 @@ def _as_given(
     unmarked = (mark <= marks.HYPHEN) & ~(kept & np.roll(kept, -1))
     mark[unmarked] = np.where(_unspaced(heard), marks.JOINT, NONE)[unmarked]
     ending = np.where(said.sizes()[rows] > 0, after[said.offsets[rows + 1] - 1], NONE)
-    return np.where(kept, cases[said_at], LOWER), np.where(last, ending, mark)
+    long = np.append(said.stops - said.starts, 0)[said_at] > 2
+    within = (said_at > said.offsets[rows]) & (said_at < said.offsets[rows + 1])
+    replaced = np.minimum(cases[said_at], TITLE) * (long & within)
+    return np.where(kept, cases[said_at], replaced), np.where(last, ending, mark)
 
 
 def _gap_outcomes(heard: Tokens, written: _Looks, given: np.ndarray, last: np.ndarray) -> pl.Series:

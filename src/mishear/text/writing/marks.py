@@ -86,6 +86,12 @@ def case_of(data: np.ndarray, start: int, stop: int) -> int:
     return MIXED if small else UPPER
 
 
+def case_of_word(word: str) -> int:
+    if word == word.lower():
+        return LOWER
+    return TITLE if word[1:] == word[1:].lower() else UPPER if word.isupper() else MIXED
+
+
 @inline
 def is_plain(data: np.ndarray, start: int, stop: int) -> bool:
     """Whether a text has no capital or comma, so that a lack of marks in it means nothing."""

@@ -70,7 +70,8 @@ def typeset(job: Job, first: int, last: int) -> int:
         data, start, stop = job.drafts.data, job.drafts.offsets[text], job.drafts.offsets[text + 1]
         size, flags = _read(job, data, start, stop)
         titled = size > 0 and case_of(data, words.starts[0], words.stops[0]) != LOWER
-        plain, key = is_plain(data, start, stop), job.keys[text]
+        plain = is_plain(data, start, stop)
+        key = mix(job.keys[text], words.ids[size - 1] if size else 0)  # Texts may share an id.
         if flags & VARIES:
             end = _reword(job, data, start, stop, size, uniform(key, 0))
             if end:
@@ -157,7 +158,8 @@ def _write_words(
         start, end = words.starts[place], words.stops[place]
         given = case_of(data, start, end)
         given = LOWER if opened and given == TITLE else given
-        setting = after_name + choices.CASE.settings * (tables.flags[row] & 3)
+        setting = choices.case_setting(plain, after_name)
+        setting += choices.CASE.settings * (tables.flags[row] & 3)
         case = _draw(tables.case, given, setting, row, 0, -1, 0, uniform(luck, 1))
         after_name = case != LOWER and not opens
         if opens and case == LOWER:

@@ -16,7 +16,7 @@ from mishear.text.expressions.languages import English, Language
 from mishear.text.tokens import tokenise
 from mishear.text.writing import choices, marks
 from mishear.text.writing.choices import KEEP, NO_MARK, Choice
-from mishear.text.writing.marks import CASES, LOWER, MIXED, TITLE, UPPER
+from mishear.text.writing.marks import CASES, LOWER, MIXED, TITLE, UPPER, case_of_word
 
 NAMES = Path(__file__).with_name("names") / "english.txt"
 
@@ -104,14 +104,16 @@ def fit_typography(counts: Counts, vocabulary: pa.Table, language: Language) -> 
     names = NAMES.read_text(encoding="utf-8").split() if isinstance(language, English) else []
     variants, varying = _fit_variants(counts, language)
     known, transcribed = (vocabulary[name].to_pylist() for name in ("word", "transcribed"))
-    spelled = {it.lower(): (it, "") for it in names if _case(it) == MIXED}
+    spelled = {it.lower(): (it, "") for it in names if case_of_word(it) == MIXED}
     for word, other in zip(known, transcribed, strict=True):
         respelled = other if other and other.lower() != word.lower() else ""
-        if respelled or _case(word) == MIXED:
+        if respelled or case_of_word(word) == MIXED:
             spelled[word.lower()] = word, respelled
     spellings = [word for word, _ in spelled.values()]
 
-    flagged = {case: [it for it in names if _case(it) == case] for case in (TITLE, UPPER, MIXED)}
+    flagged = {
+        case: [it for it in names if case_of_word(it) == case] for case in (TITLE, UPPER, MIXED)
+    }
     flagged |= {NUMBER: list(language.number_words), JOINING: list(language.joining_words)}
     flagged |= {VARIES: varying, RESPELLED: [word for word, other in spelled.values() if other]}
     rows, flags, word_rows = _number_words(counts, flagged)
@@ -142,12 +144,6 @@ def fit_typography(counts: Counts, vocabulary: pa.Table, language: Language) -> 
         punctuated,
         2 * asked["¿"] > asked["?"],
     )
-
-
-def _case(word: str) -> int:
-    if word == word.lower():
-        return LOWER
-    return TITLE if word[1:] == word[1:].lower() else UPPER if word.isupper() else MIXED
 
 
 def _ids(words: list[str]) -> np.ndarray:
