@@ -16,14 +16,17 @@ from mishear.labels.spans import (
     as_entities,
     check_entities,
     find_column,
+    has_token_spans,
     read_lists,
     write_lists,
 )
 from mishear.labels.tags import (
     TAG_COLUMNS,
     as_tags,
+    entities_to_spans,
     entities_to_tags,
     find_tokens,
+    spans_to_entities,
     split_tokens,
     tags_to_entities,
 )
@@ -38,6 +41,8 @@ class _Labels(NamedTuple):
 
     entities: list[Entity] | None
     tagged: dict[str, list[Entity]]
+    by_token: bool
+    """The entities came as lists of tokens."""
 
 
 def carry_labels(table: pa.Table) -> pa.Table:
@@ -123,7 +128,12 @@ def _rows(table: pa.Table, sources: dict[str, str]) -> Iterator[dict[str, Any]]:
 
 def _read(values: dict[str, Any], text: str) -> _Labels:
     entities = as_entities(values.get("entities"))
-    if entities:
+    by_token = entities is None and has_token_spans(values.get("entities"))
+    if by_token:
+        if not _tokens(values):
+            raise ValueError("entities with a span need tokens, or else a start and an end")
+        entities = spans_to_entities(values["entities"], find_tokens(text, _tokens(values)))
+    elif entities:
         check_entities(entities, text)
     elif isinstance(written := values.get("entities"), str) and written.startswith("[{"):
         raise ValueError("the entities are not valid JSON")
@@ -131,37 +141,44 @@ def _read(values: dict[str, Any], text: str) -> _Labels:
     for name, value in values.items():
         if name in TAG_COLUMNS and (tags := as_tags(value, name)):
             tagged[name] = tags_to_entities(tags, find_tokens(text, _tokens(values)))
-    return _Labels(entities, tagged)
+    return _Labels(entities, tagged, by_token)
 
 
 def _move(labels: _Labels, values: dict[str, Any], pair: Pair) -> dict[str, Any]:
     """The row's new values."""
     text = pair.heard.text
-    tagged = {name: list(map(pair.move, spans)) for name, spans in labels.tagged.items()}
+    tagged = {name: pair.move(spans) for name, spans in labels.tagged.items()}
     moved: dict[str, Any] = {}
-    if tagged:
+    if labels.entities is not None:
+        moved["entities"] = pair.move(labels.entities)
+    if tagged or labels.by_token:
         spans = [span for spans in tagged.values() for span in spans]
+        spans += moved["entities"] if labels.by_token else []
         tokens = split_tokens(text, spans) if _tokens(values) else find_tokens(text, None)
         if _tokens(values):
             moved["tokens"] = _like(values["tokens"], [text[start:end] for start, end in tokens])
+        if labels.by_token:
+            moved["entities"] = entities_to_spans(moved["entities"], tokens)
         for name, spans in tagged.items():
             tags = entities_to_tags(spans, tokens, as_tags(values[name], name) or [])
             moved[name] = _like(values[name], tags)
             moved[f"{name}_spans"] = spans  # Tags alone cannot show a true value or a loss.
-    if labels.entities is not None:
-        moved["entities"] = list(map(pair.move, labels.entities))
     return moved
 
 
 def _tokens(values: dict[str, Any]) -> list[str] | None:
     tokens = values.get("tokens")
-    return (
-        tokens.split() if isinstance(tokens, str) else tokens if isinstance(tokens, list) else None
-    )
+    if not isinstance(tokens, list):
+        return tokens.split() if isinstance(tokens, str) else None
+    return [it.get("surface", it) if isinstance(it, dict) else it for it in tokens]
 
 
 def _like(original: Any, items: list[str]) -> Any:
-    return " ".join(items) if isinstance(original, str) else items
+    if isinstance(original, str):
+        return " ".join(items)
+    if isinstance(original[0], dict):
+        return [{"surface": item, "id": place} for place, item in enumerate(items)]
+    return items
 
 
 def _put(table: pa.Table, name: str, column: Any) -> pa.Table:

@@ -1,5 +1,6 @@
 """Where a span of the reference ends up in the hypothesis."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,13 +9,19 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
+from mishear.compiled.strings import to_arrow, to_strings
 from mishear.labels.spans import Entity
 from mishear.text.align import LONGEST_LINK, Links, align
+from mishear.text.expressions.languages import language_of
+from mishear.text.pairs import Reading, agree, with_expressions
 from mishear.text.tokens import Tokens, tokenise
+from mishear.text.values import same_value
+
+_has_digit = re.compile(r"\d").search
 
 
 class Side(NamedTuple):
-    """A text, and its words' ids and ranges of characters."""
+    """A text, its spoken words' ids, and the range of characters in which each is written."""
 
     text: str
     ids: list[int]
@@ -30,19 +37,29 @@ class Pair(NamedTuple):
     firsts: list[int]
     lasts: list[int]
 
-    def move(self, entity: Entity) -> Entity:
-        """The entity at its new place, with its true `value`, what was `heard`, and `status`."""
-        words = self.said.text[entity["start"] : entity["end"]]
-        start, end, status = self._locate(entity["start"], entity["end"])
-        value = words if entity.get("value") is None else entity["value"]
-        heard = self.heard.text[start:end]
-        return entity | {
-            "start": start,
-            "end": end,
-            "value": value,
-            "heard": heard,
-            "status": status,
-        }
+    def move(self, entities: list[Entity]) -> list[Entity]:
+        """The entities at their new places, with the true `value`, what was `heard`, and `status`.
+
+        Two that were apart stay apart. Where both went into one expression, it is the first's.
+        """
+        moved: dict[int, Entity] = {}
+        said_end = heard_end = 0
+        for at, entity in sorted(enumerate(entities), key=lambda it: it[1]["start"]):
+            start, end, status = self._locate(entity["start"], entity["end"])
+            if entity["start"] >= said_end and start < heard_end:
+                start, end = heard_end, max(end, heard_end)
+                start += self.heard.text[start:end][:1] == " "
+                status = status if start < end else "lost"
+            said_end, heard_end = max(said_end, entity["end"]), max(heard_end, end)
+            words, value = self.said.text[entity["start"] : entity["end"]], entity.get("value")
+            moved[at] = entity | {
+                "start": start,
+                "end": end,
+                "value": words if value is None else value,
+                "heard": self.heard.text[start:end],
+                "status": status,
+            }
+        return [moved[at] for at in range(len(entities))]
 
     def _locate(self, start: int, end: int) -> tuple[int, int, str]:
         said, heard = self.said, self.heard
@@ -58,13 +75,18 @@ class Pair(NamedTuple):
         first, last = self.firsts[low], self.lasts[high - 1]
         if not any(self.firsts[word] < self.lasts[word] for word in range(low, high)):
             return self._lost(first)
-        if said.ids[low:high] != heard.ids[first:last]:
-            return heard.starts[first], heard.stops[last - 1], "changed"
-        # A span may take in a sign, as in "$400", or cover only part of a word.
+        intact = said.ids[low:high] == heard.ids[first:last]
+        # A span may cover only part of a word, or leave out a sign, as "400" does in "$400".
         exact = heard.starts[first] + start - said.starts[low]
-        if exact >= 0 and heard.text[exact : exact + len(words)].lower() == words.lower():
+        found = heard.text[max(exact, 0) : exact + len(words)]
+        if intact and exact >= 0 and found.lower() == words.lower():
             return exact, exact + len(words), "kept"
-        return heard.starts[first], heard.stops[last - 1], "kept"
+        begin, stop = heard.starts[first], heard.stops[last - 1]
+        whole = said.text[said.starts[low] : said.stops[high - 1]]
+        found = heard.text[begin:stop]
+        # The same words may be written as two values: "fifteen fifty" as $15.50 and as 15-50.
+        kept = intact and not (_has_digit(whole) and _has_digit(found))
+        return begin, stop, "kept" if kept or same_value(whole, found, None) else "changed"
 
     def _lost(self, heard_before: int) -> tuple[int, int, str]:
         return self._end_of(heard_before), self._end_of(heard_before), "lost"
@@ -74,7 +96,14 @@ class Pair(NamedTuple):
 
 
 def align_texts(references: list[str], hypotheses: list[str]) -> Iterator[Pair]:
-    said, heard = tokenise(references), tokenise(hypotheses)
+    read = {}
+    for row in with_expressions(*(to_arrow(to_strings(it)) for it in (references, hypotheses))):
+        pair = references[row], hypotheses[row]
+        read[row] = agree(language_of(" ".join(pair)), *pair)
+    said, heard = (
+        tokenise([read[row][side].spoken if row in read else it for row, it in enumerate(texts)])
+        for side, texts in enumerate((references, hypotheses))
+    )
     ranges = _heard_ranges(said, align(*_anchored(said, heard))) - heard.offsets[said.rows()]
     firsts, lasts = ranges.tolist()
     offsets = said.offsets.tolist()
@@ -82,7 +111,27 @@ def align_texts(references: list[str], hypotheses: list[str]) -> Iterator[Pair]:
         zip(_sides(references, said), _sides(hypotheses, heard), strict=True)
     ):
         words = slice(offsets[row], offsets[row + 1])
+        for side, reading in zip(sides, read.get(row, ()), strict=False):
+            _place_as_written(side, reading)
         yield Pair(*sides, firsts[words], lasts[words])
+
+
+def _place_as_written(side: Side, reading: Reading) -> None:
+    """Turn ranges of the spoken form into ranges of the text: an expression's words share its."""
+    word = shift = 0
+    starts, stops, spoken = side.starts, side.stops, reading.spoken.lower()
+    for (start, stop, _), said in zip(reading.found, reading.said, strict=True):
+        begin = max(spoken.find(said.lower(), start - shift), 0)
+        first, last = bisect_left(starts, begin, word), bisect_left(starts, begin + len(said), word)
+        for at in range(word, first):
+            starts[at], stops[at] = starts[at] + shift, stops[at] + shift
+        starts[first:last], stops[first:last] = [start] * (last - first), [stop] * (last - first)
+        space = side.text.rfind(" ", start, stop)
+        if space > 0 and last - first > 1 and side.text[space + 1].isalpha():  # As in "7 a.m.".
+            stops[first : last - 1], starts[last - 1] = [space] * (last - first - 1), space + 1
+        word, shift = last, stop - begin - len(said)
+    for at in range(word, len(starts)):
+        starts[at], stops[at] = starts[at] + shift, stops[at] + shift
 
 
 def _anchored(said: Tokens, heard: Tokens) -> tuple[Tokens, Tokens]:

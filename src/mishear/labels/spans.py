@@ -41,6 +41,13 @@ def as_entities(value: Any) -> list[Entity] | None:
     return entities if spans else None
 
 
+def has_token_spans(value: Any) -> bool:
+    """Whether a value is a list such as `[{"span": [4, 5], "type": "place"}]`."""
+    return isinstance(value, list) and all(
+        isinstance(it, dict) and isinstance(it.get("span"), list) for it in value
+    )
+
+
 def check_entities(entities: list[Entity], text: str) -> None:
     for entity in entities:
         start, end = entity["start"], entity["end"]

@@ -1,4 +1,4 @@
-"""BIO tags, one for each token, as entities with character spans, and back."""
+"""BIO, BIOES or BILOU tags, one for each token, as entities with character spans, and back."""
 
 import re
 from itertools import pairwise
@@ -11,7 +11,8 @@ TAG_COLUMNS = ("tags", "bio", "bio_tags", "ner_tags", "slot_tags", "slots", "slo
 Bounds = tuple[int, int]
 
 _is_tag = re.compile(r"O|[BI](?:[-_].+)?").fullmatch
-_is_other_scheme = re.compile(r"O|[BIESLU]-.+").fullmatch
+_is_closed_tag = re.compile(r"O|[BIESLU][-_].+").fullmatch
+_is_well_formed = re.compile(r"(?:O|S|BI*E)+|(?:O|U|BI*L)+").fullmatch
 
 
 def as_tags(value: Any, column: str) -> list[str] | None:
@@ -25,8 +26,12 @@ def as_tags(value: Any, column: str) -> list[str] | None:
         return None
     if all(map(_is_tag, tags)):
         return tags
-    if len(tags) > 1 and "O" in tags and all(map(_is_other_scheme, tags)):
-        raise ValueError(f"the {column} are not in the BIO scheme: use only B-, I- and O")
+    if not all(map(_is_closed_tag, tags)):
+        return None
+    if _is_well_formed("".join(tag[0] for tag in tags)):
+        return tags if isinstance(value, list) or len(tags) > 1 else None  # Not "U-turn".
+    if len(tags) > 1 and "O" in tags:
+        raise ValueError(f"the {column} are not in the BIO, BIOES or BILOU scheme")
     return None
 
 
@@ -55,7 +60,7 @@ def tags_to_entities(tags: list[str], tokens: list[Bounds]) -> list[Entity]:
         raise ValueError(f"there are {len(tags)} tags for {len(tokens)} words")
     entities: list[Entity] = []
     for before, tag, (start, end) in zip(["O", *tags], tags, tokens, strict=False):
-        if tag[0] == "I" and before != "O" and before[1:] == tag[1:]:
+        if tag[0] in "IEL" and before[0] in "BI" and before[1:] == tag[1:]:
             entities[-1]["end"] = end
         elif tag != "O":
             entities.append({"start": start, "end": end, "entity": tag[2:]})
@@ -74,4 +79,28 @@ def entities_to_tags(entities: list[Entity], tokens: list[Bounds], like: list[st
             if tokens[at][1] > entity["start"]:
                 tags[at], position = position + joiner + entity["entity"], "I"
             at += 1
+    letters = {tag[0] for tag in like}
+    closing = "SE" if letters & {"S", "E"} else "UL" if letters & {"U", "L"} else "BI"
+    for at, (tag, following) in enumerate(pairwise([*tags, "O"])):
+        if tag != "O" and following[0] != "I":
+            tags[at] = closing[tag[0] == "I"] + tag[1:]
     return tags
+
+
+def spans_to_entities(spans: list[Entity], tokens: list[Bounds]) -> list[Entity]:
+    """From entities whose `span` lists their tokens, as SLURP's do."""
+    for entity in spans:
+        if not entity["span"] or not all(it in range(len(tokens)) for it in entity["span"]):
+            raise ValueError(f"the span {entity['span']} is not among the {len(tokens)} tokens")
+    return [
+        entity | {"start": tokens[min(entity["span"])][0], "end": tokens[max(entity["span"])][1]}
+        for entity in spans
+    ]
+
+
+def entities_to_spans(entities: list[Entity], tokens: list[Bounds]) -> list[Entity]:
+    return [
+        {key: value for key, value in it.items() if key not in ("start", "end")}
+        | {"span": [n for n, (a, b) in enumerate(tokens) if it["start"] <= a and b <= it["end"]]}
+        for it in entities
+    ]

@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import Levenshtein
 
 from mishear.compiled.strings import hash_strings, to_arrow, to_strings
-from mishear.text.expressions.expression import Expression
+from mishear.text.expressions.expression import Expression, Found
 from mishear.text.expressions.languages import (
     Cardinals,
     English,
     Language,
-    language_named,
     language_of,
     split_text,
 )
@@ -26,6 +25,14 @@ from mishear.text.variants import FILLERS, VARIANTS
 _CLUE = f"{English.clue}|{Cardinals.clue}"
 _HABITS = rf"\b(?:{'|'.join([*VARIANTS, *FILLERS])})\b|(?:^| )[b-hj-z]\b"
 _MOST_CHOICES = 12  # In one text. Each choice costs an alignment of the whole pair.
+
+
+class Reading(NamedTuple):
+    """A text in spoken form, its written expressions, and how each of them was said."""
+
+    spoken: str
+    found: list[Found]
+    said: list[str]
 
 
 class Rewrite(NamedTuple):
@@ -54,9 +61,9 @@ def spoken_pairs(
 def read_aloud(references: Any, hypotheses: Any, language: str | None) -> tuple[pa.Array, pa.Array]:
     """Both sides with their expressions in words."""
     said, heard = to_arrow(to_strings(references)), to_arrow(to_strings(hypotheses))
-    rows = np.union1d(matching(said, _CLUE), matching(heard, _CLUE))
+    rows = with_expressions(said, heard)
     pairs = [
-        _agree(language_named(language) if language else language_of(" ".join(pair)), *pair)
+        [side.spoken for side in agree(language_of(" ".join(pair), language), *pair)]
         for pair in zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True)
     ]
     return (
@@ -72,7 +79,13 @@ def may_differ_by_habit(said: pa.Array, heard: pa.Array) -> np.ndarray:
     return rows[matching(said.take(rows), _HABITS)]
 
 
-def _agree(language: Language, *texts: str) -> list[str]:
+def with_expressions(said: pa.Array, heard: pa.Array) -> np.ndarray:
+    """The rows in which either side may have a written expression."""
+    return np.union1d(matching(said, _CLUE), matching(heard, _CLUE))
+
+
+def agree(language: Language, *texts: str) -> list[Reading]:
+    """The readings of a reference and its hypothesis that have the fewest edits between them."""
     found = [language.find_written(text) for text in texts]
     chosen = [[language.say(it.expression, 0) for it in side] for side in found]
     spoken = list(map(spoken_text, texts, found, chosen))
@@ -88,7 +101,7 @@ def _agree(language: Language, *texts: str) -> list[str]:
                 costs = [Levenshtein.distance(words_of(text), target) for text in tried]
                 best = costs.index(min(costs))
                 chosen[side][at], spoken[side] = options[best], tried[best]
-    return spoken
+    return list(map(Reading, spoken, found, chosen))
 
 
 @lru_cache(maxsize=4096)

@@ -5,33 +5,45 @@ from decimal import Decimal
 
 from mishear.text.expressions import english
 from mishear.text.expressions.expression import Expression, Found, Kind
-from mishear.text.expressions.languages import Language, language_named, split_text
-from mishear.text.speaking import speak
+from mishear.text.expressions.languages import Language, language_of, split_text
+from mishear.text.speaking import readings, spoken_text
 from mishear.text.tokens import normalise
+from mishear.text.variants import VARIANTS
 
 _AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
 _DAY_FIRST = re.compile(rf"\b(?:the )?(\d\d?) (?:of )?({'|'.join(english.MONTHS)})\b")
+_SPELLINGS = {
+    phrase: min(phrase, *others)
+    for phrase, others in VARIANTS.items()
+    if "'" not in "".join([phrase, *others])
+}
+_VARIANT = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
 
 
-def normalise_values(text: str, language: str = "en") -> str:
+def normalise_values(text: str, language: str | None = "en") -> str:
     """A form that all ways to write or say a text share, for comparing and not for reading."""
-    grammar, parts, at = language_named(language), [], 0
+    grammar, parts, at = language_of(text, language), [], 0
     for start, stop, expression in grammar.find_written(text):
         parts += [*_spoken_values(grammar, text[at:start]), *_value(expression).split()]
         at = stop
     parts += _spoken_values(grammar, text[at:])
-    return _DAY_FIRST.sub(r"\2 \1", " ".join(parts))
+    joined = _DAY_FIRST.sub(r"\2 \1", " ".join(parts))
+    return _VARIANT.sub(lambda match: _SPELLINGS[match[0]], joined)
 
 
-def same_value(said: str, heard: str, language: str = "en") -> bool:
+def same_value(said: str, heard: str, language: str | None = "en") -> bool:
     """Whether `heard` means what `said` does, or is one way to read it aloud.
 
     "Fifteen fifty" has no one value, but is the same as `$15.50`, `15:50` and `1550`.
     """
     if normalise_values(said, language) == normalise_values(heard, language):
         return True
-    ways = range(language_named(language).ways if any(map(str.isdigit, said)) else 0)
-    return _words(heard) in [_words(speak(said, language, way)) for way in ways]
+    grammar = language_of(said, language)
+    found = grammar.find_written(said)
+    spoken = {
+        spoken_text(said, found, readings(grammar, found, way)) for way in range(grammar.ways)
+    }
+    return _words(heard) in map(_words, spoken)
 
 
 def spoken_expressions(

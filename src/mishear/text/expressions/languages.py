@@ -123,8 +123,10 @@ def language_named(name: str) -> Language:
     return Cardinals(code) if code in CONVERTER_CLASSES else Language()
 
 
-def language_of(text: str) -> Language:
-    """A guess from one text alone, so that it never depends on how rows are batched."""
+def language_of(text: str, given: str | None = None) -> Language:
+    """Unless it is given, a guess from one text alone, which no batching of rows can change."""
+    if given:
+        return language_named(given)
     if not text.isascii():
         for code, script in _SCRIPTS.items():
             if re.search(script, text):

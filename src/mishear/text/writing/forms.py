@@ -14,7 +14,6 @@ from mishear.text.expressions.languages import (
     Cardinals,
     English,
     Language,
-    language_named,
     language_of,
     may_hold_number,
     split_text,
@@ -156,7 +155,7 @@ def seen_forms(references: Any, hypotheses: Any, code: str | None) -> Iterator[t
     )
     rows = np.unique(rows)
     for pair in zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True):
-        language = language_named(code) if code else language_of(" ".join(pair))
+        language = language_of(" ".join(pair), code)
         for expression, before, after, form in _forms_in(language, *pair):
             if form:
                 yield "form", *class_of(expression, before), neighbour(before, after), form
