@@ -114,8 +114,16 @@ class GenerateUtterances(Stage):
     step = stages.generate_utterances
 
 
+class SpeakExpressions(Stage):
+    step = stages.speak_expressions
+
+
 class MishearWords(Stage):
     step = stages.mishear_words
+
+
+class WriteHypotheses(Stage):
+    step = stages.write_hypotheses
 
 
 class DecodeActs(Stage):
