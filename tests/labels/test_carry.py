@@ -28,6 +28,14 @@ def bracketed(text, entity):
         ("to «new york» now", "to «newark» now", "changed"),
         ("to «new york» now", "to «new uh york» now", "changed"),
         ("to «boston» now", "to «boss ton» now", "changed"),
+        ("at «seven am» on monday", "at «7:00 a.m.» on Monday", "kept"),
+        ("pay «$9,100» now", "pay «9 100» now", "changed"),
+        ("pay «$15.50» now", "pay «15-50» now", "changed"),
+        ("pay «$15» to 2 of them", "pay «$50» to two of them", "changed"),
+        ("é $5 or «$15.50» now", "é five dollars or «fifteen fifty» now", "kept"),
+        ("july «ninth» twenty twenty", "July «9», 2020", "kept"),
+        ("call 415-555-0134 or «bob»", "call 4155550134 or «Bob»", "kept"),
+        ("my «favourite» song", "my «favorite» song", "kept"),
         ("to «boston» now", "to uh «boston» uh now", "kept"),
         ("to «boston» now", "to«» now", "lost"),
         ("«boston»", "«»", "lost"),
@@ -127,3 +135,33 @@ def test_labels_stay_in_order_and_true(pairs):
             assert span["heard"] == row["hypothesis"][span["start"] : span["end"]]
             assert (span["status"] == "kept") == (words(span["heard"]) == words(span["value"]))
             assert (span["status"] == "lost") == (span["heard"] == "")
+
+
+@pytest.mark.parametrize(
+    ("tags", "moved"),
+    [
+        (["B-LOC", "E-LOC", "O", "S-DAY"], ["S-LOC", "O", "B-DAY", "E-DAY"]),
+        (["B-LOC", "L-LOC", "O", "U-DAY"], ["U-LOC", "O", "B-DAY", "L-DAY"]),
+    ],
+)
+def test_tags_keep_their_scheme(tags, moved):
+    assert carry("new york on today", "newark on to day", tags=tags)["tags"] == moved
+
+
+def test_spans_of_tokens_move():
+    tokens = [{"surface": word, "id": n} for n, word in enumerate(["fly", "to", "lisbon"])]
+    entities = [{"span": [2], "type": "place"}]
+    row = carry("fly to lisbon", "oh fly to lees bon", tokens=tokens, entities=entities)
+    assert row["entities"][0]["span"] == [3, 4]
+    assert row["tokens"][3:] == [{"surface": "lees", "id": 3}, {"surface": "bon", "id": 4}]
+    with pytest.raises(MishearError, match="need tokens"):
+        carry("fly to lisbon", "fly", entities=entities)
+
+
+def test_entities_that_went_into_one_expression_do_not_overlap():
+    entities = [{"start": 4, "end": 9}, {"start": 10, "end": 12}]
+    moved = carry("for seven am", "for 7:00 a.m.", entities=entities)["entities"]
+    assert [(it["heard"], it["status"]) for it in moved] == [("7:00", "kept"), ("a.m.", "kept")]
+    entities = [{"start": 0, "end": 4}, {"start": 5, "end": 12}]
+    moved = carry("five dollars", "$5", entities=entities)["entities"]
+    assert [it["heard"] for it in moved] == ["$5", ""]
