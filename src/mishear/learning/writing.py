@@ -23,9 +23,10 @@ def _count(batch: Aligned) -> pl.DataFrame:
 
 
 def _withhold(habits: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
-    """No other column holds a caller's words."""
+    """No other column holds a caller's words, but for another spelling of the same word."""
     words = habits["word"].unique()
     stored = pl.col("word").is_in(["", *words.filter(privacy.may_store(words))])
+    habits = habits.filter(stored | (pl.col("habit") != "spelling"))
     return habits.with_columns(word=pl.when(stored).then("word").otherwise(pl.lit(WITHHELD)))
 
 
@@ -51,7 +52,10 @@ def writing_from_style(model: Model) -> Model:
         rows.append((choices.GAP.habits[choices.NEXT], "joint", 0, "", " ", _SURE))
 
     digits = words = 0
-    for word, heard in model.tables["vocabulary"].select("word", "heard").iter_rows():
+    vocabulary = model.tables["vocabulary"].select("word", "transcribed", "heard")
+    for word, transcribed, heard in vocabulary.iter_rows():
+        if transcribed and transcribed.lower() != word.lower():
+            rows.append(("spelling", "", 0, transcribed.lower(), word.lower(), _SURE))
         digits += heard * (word.isdigit() and len(word) > 1)
         words += heard * (VALUES.get(word.lower(), 0) > 9)
         if heard and not case:

@@ -22,15 +22,16 @@ class Choice(NamedTuple):
     """How many examples a word needs before it is believed as much as its setting."""
 
 
-GAP = Choice(("gap before", "gap after", "gap after first"), MARKS, 4, 8.0)
+GAP = Choice(("gap before", "gap after", "gap after first"), MARKS, 8, 8.0)
 NEXT, PREVIOUS, FIRST = range(3)
 
-ENDING = Choice(("ending after", "ending by first"), MARKS, 12, 8.0)
+ENDING = Choice(("ending after", "ending by first"), MARKS, 24, 8.0)
 LAST, OPENER = range(2)
 
-CASE = Choice(("case",), CASES, 4, 0.4)
+CASE = Choice(("case", "case after"), CASES, 4, 0.4)
+OWN, NAME_BEFORE = range(2)
 
-OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 3.0)
+OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 1.0)
 SENTENCE = 2
 """Given for a sentence that is not the utterance's first."""
 
@@ -41,11 +42,11 @@ def case_setting(plain: Any, after_name: Any) -> Any:
 
 
 @inline
-def gap_setting(plain: Any, capitalised: Any) -> Any:
-    """Whether the input is plain, and whether the output opened with a capital."""
-    return plain * 2 + capitalised * 1
+def gap_setting(plain: Any, capitalised: Any, marked: Any) -> Any:
+    """Whether the input is plain, the output opened with a capital, and it has a mark so far."""
+    return plain * 4 + capitalised * 2 + marked * 1
 
 
 @inline
-def ending_setting(plain: Any, capitalised: Any, words: Any) -> Any:
-    return gap_setting(plain, capitalised) + 4 * (words > 1) + 4 * (words > 4)
+def ending_setting(gap: Any, words: Any) -> Any:
+    return gap + 8 * (words > 1) + 8 * (words > 4)

@@ -79,7 +79,7 @@ def _variants(said: pa.Array, heard: pa.Array, words: Tokens) -> Counter[tuple]:
 
 
 def _phrases(texts: pl.Series, phrases: list[str]) -> Counter[str]:
-    spaced = " " + texts.str.replace_all(r"[^\w' ]", " | ") + " "
+    spaced = " " + texts.str.replace_all(r"\buh[ -]huh|[^\w' ]", " | ") + " "
     found = spaced.str.extract_many([f" {phrase} " for phrase in phrases], overlapping=True)
     counts = found.explode().drop_nulls().str.strip_chars().value_counts()
     return Counter(dict(counts.iter_rows()))
@@ -90,7 +90,7 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
     source, written = _looks(said), _looks(heard)
     rows, places, sizes = heard.rows(), heard.places(), heard.sizes()
     first, last = places == 0, places == sizes[rows] - 1
-    given_case, given_mark = _as_given(said, heard, source, last)
+    source_word, given_case, given_mark = _as_given(said, heard, source, last)
     plain, opener = source.plain[rows], heard.offsets[rows]
     capitalised = written.cases[opener] != LOWER
     outcomes = _gap_outcomes(heard, written, given_mark, last)
@@ -102,19 +102,25 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
     ) -> pl.DataFrame:
         given, setting, outcome = seen
         events = pl.DataFrame({"given": given, "setting": setting, "outcome": outcome})
-        events = events.with_columns(word=words.gather(word)).filter(where)
+        events = events.with_columns(word=words.gather(word.clip(0))).filter(where)
         counts = events.drop_nulls().group_by(events.columns).len("count")
         names = pl.Series(choice.givens).gather(counts["given"])
         counts = counts.with_columns(habit=pl.lit(choice.habits[role]), given=names)
         return counts.select(list(COLUMNS)).cast(COLUMNS)  # type: ignore[arg-type]
 
+    kept = source_word >= 0
+    yield _respellings(pl.Series(said.spellings(source_word[kept])), words.filter(kept))
+
     this = np.arange(len(rows))
-    seen = given_mark, choices.gap_setting(plain, capitalised), outcomes
+    paused = written.marks > marks.HYPHEN
+    pauses = np.cumsum(paused) - paused
+    setting = choices.gap_setting(plain, capitalised, pauses > pauses[opener])
+    seen = given_mark, setting, outcomes
     yield count(choices.GAP, choices.NEXT, ~last, np.roll(this, -1), *seen)
     yield count(choices.GAP, choices.PREVIOUS, ~last & ~first, this, *seen)
     yield count(choices.GAP, choices.FIRST, ~last & first, this, *seen)
 
-    seen = given_mark, choices.ending_setting(plain, capitalised, sizes[rows]), outcomes
+    seen = given_mark, choices.ending_setting(setting, sizes[rows]), outcomes
     yield count(choices.ENDING, choices.LAST, last, this, *seen)
     yield count(choices.ENDING, choices.OPENER, last & ~first, opener, *seen)
 
@@ -122,22 +128,24 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
     opened = first | np.roll(_ends_sentence(given_mark), 1)
     after_name = np.roll((written.cases != LOWER) & ~opens & (written.marks == NONE), 1)
     given = np.where(opened & (given_case == TITLE), LOWER, given_case)
-    cases = pl.Series(marks.CASES).gather(written.cases)
+    seen = given, choices.case_setting(plain, after_name), pl.Series(marks.CASES)[written.cases]
     has_case = (words != words.str.to_uppercase()).to_numpy()
-    yield count(
-        choices.CASE,
-        0,
-        ~opens & has_case,
-        this,
-        given,
-        choices.case_setting(plain, after_name),
-        cases,
-    )
+    yield count(choices.CASE, choices.OWN, ~opens & has_case, this, *seen)
+    yield count(choices.CASE, choices.NAME_BEFORE, after_name & ~opens & has_case, this - 1, *seen)
 
     titled = np.append(source.cases, LOWER)[said.offsets[rows]] != LOWER
     given = np.where(first, titled, choices.SENTENCE)
     cases = pl.Series(marks.CASES).gather(np.minimum(written.cases, TITLE))
     yield count(choices.OPENING, 0, opens & has_case, this, given, plain * 1, cases)
+
+
+def _respellings(said: pl.Series, heard: pl.Series) -> pl.DataFrame:
+    """Words that were heard right and written with other apostrophes."""
+    pairs = pl.DataFrame({"word": said.str.to_lowercase(), "outcome": heard})
+    counts = pairs.filter(pl.col("word") != pl.col("outcome"), pl.col("outcome") != "")
+    counts = counts.group_by("word", "outcome").len("count")
+    counts = counts.with_columns(habit=pl.lit("spelling"), given=pl.lit(""), setting=0)
+    return counts.select(list(COLUMNS)).cast(COLUMNS)  # type: ignore[arg-type]
 
 
 def _ends_sentence(found: np.ndarray) -> np.ndarray:
@@ -146,8 +154,9 @@ def _ends_sentence(found: np.ndarray) -> np.ndarray:
 
 def _as_given(
     said: Tokens, heard: Tokens, source: _Looks, last: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The case of each heard word and the mark after it, as a channel would pass them on."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each heard word: the said word that it kept or -1, and the case and the following mark
+    that a channel would give it."""
     links = align(said, heard)
     link = np.repeat(np.arange(len(links.row)), links.heard_size)
     said_at, said_size, rows = links.said_at[link], links.said_size[link], heard.rows()
@@ -163,7 +172,8 @@ def _as_given(
     long = np.append(said.stops - said.starts, 0)[said_at] > 2
     within = (said_at > said.offsets[rows]) & (said_at < said.offsets[rows + 1])
     replaced = np.minimum(cases[said_at], TITLE) * (long & within)
-    return np.where(kept, cases[said_at], replaced), np.where(last, ending, mark)
+    case = np.where(kept, cases[said_at], replaced)
+    return np.where(kept, said_at, -1), case, np.where(last, ending, mark)
 
 
 def _gap_outcomes(heard: Tokens, written: _Looks, given: np.ndarray, last: np.ndarray) -> pl.Series:

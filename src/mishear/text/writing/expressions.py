@@ -71,7 +71,8 @@ class ExpressionWriter:
         luck = (key >> 11) % 2**32 / 2**32  # One draw, so that "two or three" is all in one style.
         for start, stop, expression in reversed(found):
             before, after = words[start - 1], words[stop]
-            text = self._text(expression, intact.get(start), inputs, before, after, luck)
+            lone = stop == start + 1 and bool(_is_unspaced(words[start]))
+            text = self._text(expression, intact.get(start), inputs, before, after, luck, lone)
             if text is not None:
                 if text[-1] == "." and parts[2 * stop][:1] == ".":
                     text = text[:-1]
@@ -114,6 +115,7 @@ class ExpressionWriter:
         before: str,
         after: str,
         luck: float,
+        lone: bool,
     ) -> str | None:
         """None leaves it in words."""
         if source and not forms.has_forms(expression):
@@ -124,9 +126,7 @@ class ExpressionWriter:
         name, size = forms.class_of(expression, before)
         shares = self._shares.get((name, size, forms.neighbour(before, after)))
         # "One" and Japanese numerals are often parts of other things, so they need their neighbour.
-        doubtful = size == ONE or (
-            len(expression.value.strip("0")) < 2 and _is_unspaced(after or before)
-        )
+        doubtful = size == ONE or lone
         if shares is None or (shares.cumulative[-1] < 3 and not doubtful):
             shares = None if doubtful and not like else self._shares_near(name, size)
         form = shares.draw(luck) if shares else _DIGITS if like else WORDS
@@ -152,6 +152,7 @@ class ExpressionWriter:
 
 
 _NEAREST: dict[str, list[str]] = {
+    "hour": [Kind.NUMBER, "any"],
     Kind.MONEY: [Kind.MONEY, "any"],
     Kind.CODE: [Kind.DIGITS, "any"],
 }

@@ -29,7 +29,7 @@ _CHARACTERS = ("{joined}", "{apart}", "{dashed}", "{lower}", "{lower_apart}", "{
 _HALVES = (" {a}.m.", " {a}m", "{a}m", " {A}M", "{A}M", " {A}.M.", " {a} m", " o'clock", "")
 _CLOCKS = ("{hour}:{minute}", "{short}", "{hour}.{minute}", "{hour} {minute}", "{hour}{minute}")
 _FORMS: dict[Kind, tuple[str, ...]] = {
-    Kind.NUMBER: _NUMBERS,
+    Kind.NUMBER: (*_NUMBERS, "{hour}:00"),
     Kind.YEAR: ("{plain}",),
     Kind.ORDINAL: ("{plain}{th}", "{plain}"),
     Kind.DECADE: ("{plain}s", "{plain}'s"),
@@ -45,6 +45,7 @@ _FORMS: dict[Kind, tuple[str, ...]] = {
     Kind.LETTERS: _CHARACTERS,
     Kind.ADDRESS: ("{plain}",),
 }
+_HOURS = frozenset(map(str, range(1, 13)))
 _GROUPS = {7: (3, 4), 10: (3, 3, 4), 11: (1, 3, 3, 4), 16: (4, 4, 4, 4)}
 _AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
 _has_word = re.compile(r"[a-z]{3}|[A-Z]{5}").search
@@ -87,6 +88,8 @@ def class_of(expression: Expression, before: str) -> tuple[str, int]:
     kind, value, unit, scale = expression
     if kind == Kind.TIME:
         return f"{kind} m" if unit else kind, SMALL + (value[-2:] != "00")
+    if kind == Kind.NUMBER and before == "at" and value in _HOURS and not scale:
+        return "hour", SMALL
     if kind in _AMOUNTS:
         size = 7 if "." in value else 6 if scale else min(len(value.lstrip("-")), 5)
         return f"{kind} {unit}".strip(), ONE if value == "1" and not unit and not scale else size
@@ -104,6 +107,8 @@ def _fields(expression: Expression) -> dict[str, str]:
         grouped = f"{int(whole):,}" if len(whole) > 3 else whole
         rest = f"{point}{fraction} {scale}" if scale else point + fraction
         fields = {"grouped": grouped + rest, "plain": whole + rest}
+        if value in _HOURS and not scale:
+            fields["hour"] = value
         if not point:
             fields["dotted"] = grouped.replace(",", ".") + rest
             fields["spaced"] = grouped.replace(",", " ") + rest
@@ -172,6 +177,9 @@ def _forms_in(
             expression = _as_meant(expression, language, reference)
         before = split_text(hypothesis[max(start - 24, 0) : start].lower())[-2:-1] or [""]
         after = split_text(hypothesis[stop : stop + 24].lower(), 1)[1:2] or [""]
+        hour = expression.value.removesuffix(":00")
+        if before == ["at"] and hour in _HOURS and not expression.unit and "clock" not in reference:
+            expression = Expression(Kind.NUMBER, hour)
         yield expression, before[0], after[0], form_of(expression, hypothesis[start:stop])
         at = stop
     yield from _in_words(language, hypothesis[at:])

@@ -31,7 +31,7 @@ from mishear.text.writing.marks import (
     write_character,
     write_word,
 )
-from mishear.text.writing.weights import JOINING, NUMBER, RESPELLED, VARIES, Typography, Weights
+from mishear.text.writing.weights import JOINING, NAME, NUMBER, VARIES, Typography, Weights
 
 _KEEP, _NO_MARK = range(2)
 _SPACE = 32
@@ -128,6 +128,7 @@ def _reword(job: Job, data: np.ndarray, start: int, stop: int, size: int, luck: 
         ):
             first_byte, last_byte = variants.written.offsets[row], variants.written.offsets[row + 1]
             if first_byte < last_byte:
+                begin -= begin > start and data[begin - 1] == 39  # As in "'cause".
                 at = copy_bytes(data, start, begin, out, at)
                 at = copy_bytes(variants.written.data, first_byte, last_byte, out, at)
                 start, kept, changed = end, kept + 1, True
@@ -151,39 +152,44 @@ def _write_words(
 ) -> int:
     tables, words, rows, out = job.typography, job.words, job.rows, job.out.data
     opens = opened = True  # A sentence, in what is written and in the draft.
-    capitalised = after_name = False
+    capitalised = after_name = marked = False
     clause = at
     for place in range(size):
-        row, luck = rows[place], mix(key, words.ids[place])
-        start, end = words.starts[place], words.stops[place]
+        row, word_key = rows[place], mix(key, words.ids[place])
+        start, end, flags = words.starts[place], words.stops[place], tables.flags[row]
         given = case_of(data, start, end)
         given = LOWER if opened and given == TITLE else given
-        setting = choices.case_setting(plain, after_name)
-        setting += choices.CASE.settings * (tables.flags[row] & 3)
-        case = _draw(tables.case, given, setting, row, 0, -1, 0, uniform(luck, 1))
+        setting = choices.case_setting(plain, after_name) + choices.CASE.settings * (flags & 3)
+        before, luck = rows[place - 1] if after_name else -1, uniform(word_key, 1)
+        case = _draw(tables.case, given, setting, row, before, choices.NAME_BEFORE, luck)
         after_name = case != LOWER and not opens
-        if opens and case == LOWER:
+        if opens and case <= TITLE:
             given = choices.SENTENCE if place else int(titled)
-            case = _draw(tables.opening, given, int(plain), row, 0, -1, 0, uniform(luck, 2))
+            setting = plain + choices.OPENING.settings * (flags // NAME)
+            case = _draw(tables.opening, given, setting, row, -1, 0, uniform(word_key, 2))
         capitalised |= place == 0 and case != LOWER
-        at = _write_spelled(tables, data, start, end, words.ids[place], row, case, out, at)
+        own = find(tables.spelling_rows, words.ids[place]) if case == MIXED else -1
+        if own < 0:
+            at = write_word(data, start, end, case, out, at)
+        else:
+            at = _copy_string(tables.spellings, own, out, at)
 
         inner = place + 1 < size
         gap_stop = words.starts[place + 1] if inner else stop
         spaced = inner and gap_stop == end + 1 and data[end] == _SPACE
         given = NONE if spaced else mark_of(data, end, gap_stop, inner)
         outcome, gap = _KEEP, at
+        setting = choices.gap_setting(plain, capitalised, marked)
         if not inner and given != SIGN:
-            setting = choices.ending_setting(plain, capitalised, size)
-            opener, luck = rows[0] if place else -1, uniform(key, 3)
-            outcome = _draw(tables.ending, given, setting, row, 0, opener, choices.OPENER, luck)
+            setting, opener = choices.ending_setting(setting, size), rows[0] if place else -1
+            luck = uniform(key, 3)
+            outcome = _draw(tables.ending, given, setting, row, opener, choices.OPENER, luck)
         elif given != SIGN:
             following = rows[place + 1]
-            if given > HYPHEN or not tables.flags[row] & tables.flags[following] & JOINING:
-                setting = choices.gap_setting(plain, capitalised)
+            if given > HYPHEN or not flags & tables.flags[following] & JOINING:
                 role = choices.PREVIOUS if place else choices.FIRST
-                luck = uniform(luck, words.ids[place + 1])
-                outcome = _draw(tables.gap, given, setting, following, 0, row, role, luck)
+                luck = uniform(word_key, words.ids[place + 1])
+                outcome = _draw(tables.gap, given, setting, following, row, role, luck)
 
         opened, opens = ends_sentence(given), False
         if outcome == _NO_MARK:
@@ -196,12 +202,10 @@ def _write_words(
             if outcome == _KEEP:
                 at = _copy_gap(tables, data, end, gap_stop, inner, out, at, np.int64(-1))
             else:
-                marks = tables.gaps if inner else tables.endings
-                at = copy_bytes(
-                    marks.data, marks.offsets[outcome], marks.offsets[outcome + 1], out, at
-                )
+                at = _copy_string(tables.gaps if inner else tables.endings, outcome, out, at)
             mark = mark_of(out, gap, at, False)
             opens, after_name = ends_sentence(mark), False
+            marked |= mark > HYPHEN and not (at == gap + 1 and out[gap] == 45)
             if tables.inverted and EXCLAMATION <= mark <= QUESTION:
                 at = _insert_inverted(mark, out, clause, at)
         if opens or (not spaced and _has_inverted(data, end, gap_stop)):
@@ -215,7 +219,6 @@ def _draw(
     given: int,
     setting: int,
     word: int,
-    role: int,
     other: int,
     other_role: int,
     luck: float,
@@ -225,11 +228,11 @@ def _draw(
     other = other if other >= 0 else len(factors) - 1
     total = np.float32(0)
     for outcome in range(count):
-        weight = chances[given, setting, outcome] * factors[word, role, outcome]
+        weight = chances[given, setting, outcome] * factors[word, 0, outcome]
         total += weight * factors[other, other_role, outcome]
     left, chosen = total * luck, 0
     for outcome in range(count):
-        weight = chances[given, setting, outcome] * factors[word, role, outcome]
+        weight = chances[given, setting, outcome] * factors[word, 0, outcome]
         weight *= factors[other, other_role, outcome]
         chosen = outcome if weight > 0 else chosen
         left -= weight
@@ -239,24 +242,8 @@ def _draw(
 
 
 @inline
-def _write_spelled(
-    tables: Typography,
-    data: np.ndarray,
-    start: int,
-    stop: int,
-    word_id: int,
-    row: int,
-    case: int,
-    out: np.ndarray,
-    at: int,
-) -> int:
-    """Write a word, in the recogniser's spelling where it has its own: "YouTube", "don't"."""
-    if case == MIXED or tables.flags[row] & RESPELLED:
-        own = find(tables.spelling_rows, word_id)
-        if own >= 0 and (case == MIXED or _matches(tables.transcribed, own, data, start, stop)):
-            spellings = tables.spellings
-            data, start, stop = spellings.data, spellings.offsets[own], spellings.offsets[own + 1]
-    return write_word(data, start, stop, case, out, at)
+def _copy_string(strings: Strings, row: int, out: np.ndarray, at: int) -> int:
+    return copy_bytes(strings.data, strings.offsets[row], strings.offsets[row + 1], out, at)
 
 
 @subroutine

@@ -20,7 +20,7 @@ from mishear.text.writing.marks import CASES, LOWER, MIXED, TITLE, UPPER, case_o
 
 NAMES = Path(__file__).with_name("names") / "english.txt"
 
-NUMBER, JOINING, VARIES, RESPELLED = 4, 8, 16, 32
+NUMBER, JOINING, VARIES, NAME = 4, 8, 16, 32
 """A word's flags. The lowest two bits hold its case in the list of names."""
 
 _MOST_MARKS = 8
@@ -59,8 +59,7 @@ class Typography(NamedTuple):
     variants: Variants
     spelling_rows: Index
     spellings: Strings
-    transcribed: Strings
-    """For each of `spellings`, one that the recogniser replaces with it."""
+    """Those in mixed case, such as "YouTube"."""
     punctuated: bool
     inverted: bool
     """Questions open with ¿."""
@@ -100,22 +99,15 @@ class Counts:
         return list(zip(given, numbers[0], word, outcome, numbers[1], strict=True))
 
 
-def fit_typography(counts: Counts, vocabulary: pa.Table, language: Language) -> Typography:
+def fit_typography(counts: Counts, vocabulary: list[str], language: Language) -> Typography:
     names = NAMES.read_text(encoding="utf-8").split() if isinstance(language, English) else []
     variants, varying = _fit_variants(counts, language)
-    known, transcribed = (vocabulary[name].to_pylist() for name in ("word", "transcribed"))
-    spelled = {it.lower(): (it, "") for it in names if case_of_word(it) == MIXED}
-    for word, other in zip(known, transcribed, strict=True):
-        respelled = other if other and other.lower() != word.lower() else ""
-        if respelled or case_of_word(word) == MIXED:
-            spelled[word.lower()] = word, respelled
-    spellings = [word for word, _ in spelled.values()]
-
     flagged = {
         case: [it for it in names if case_of_word(it) == case] for case in (TITLE, UPPER, MIXED)
     }
+    spellings = flagged[MIXED] + [word for word in vocabulary if case_of_word(word) == MIXED]
     flagged |= {NUMBER: list(language.number_words), JOINING: list(language.joining_words)}
-    flagged |= {VARIES: varying, RESPELLED: [word for word, other in spelled.values() if other]}
+    flagged |= {VARIES: varying, NAME: names + _mostly_capitalised(counts)}
     rows, flags, word_rows = _number_words(counts, flagged)
 
     gaps, endings = (_commonest(counts, it) for it in (choices.GAP, choices.ENDING))
@@ -140,10 +132,15 @@ def fit_typography(counts: Counts, vocabulary: pa.Table, language: Language) -> 
         variants,
         build_index(_ids(spellings)),
         to_strings(spellings),
-        to_strings([other for _, other in spelled.values()]),
         punctuated,
         2 * asked["¿"] > asked["?"],
     )
+
+
+def _mostly_capitalised(counts: Counts) -> list[str]:
+    votes = np.where(counts.places("outcome", ["lower"]) == 0, -counts.count, counts.count)
+    votes *= counts.places("habit", ["case"]) == 0
+    return [counts.words[word] for word in np.flatnonzero(np.bincount(counts.word, votes) > 0)]
 
 
 def _ids(words: list[str]) -> np.ndarray:
@@ -165,7 +162,7 @@ def _number_words(
     for flag, members in listed.items():
         flags[np.searchsorted(ids, members)] |= flag
     own = np.isin(ids, counted)
-    shared = 2 * RESPELLED
+    shared = 2 * NAME
     index = build_index(ids, np.where(own, np.cumsum(own) - 1, own.sum() + shared - 1 - flags))
     return index, np.append(flags[own], np.arange(shared)[::-1]), find_many(index, counted)
 
@@ -216,10 +213,11 @@ def _fit(
         column[used] for column in (role, outcome, given, counts.setting, counts.count)
     )
     word, weight, settings = word_rows[counts.word[used]], count * (role == 0), choice.settings
-    if choice is choices.CASE:
+    if choice in (choices.CASE, choices.OPENING):
         # A new word is like other words, not like other uses: "the" counts as much as "Ollie".
-        weight = count / np.bincount(word, count)[word]
-        setting, settings = setting + settings * (flags[word] & 3), settings * len(CASES)
+        weight = weight / np.bincount(word, weight).clip(1)[word]
+        listed = flags[word] & 3 if choice is choices.CASE else flags[word] // NAME
+        setting, settings = setting + settings * listed, settings * len(CASES)
 
     seen = np.zeros((len(priors), settings, len(outcomes)))
     np.add.at(seen, (given, setting, outcome), weight)
@@ -263,14 +261,22 @@ def _fit_variants(counts: Counts, language: Language) -> tuple[Variants, list[st
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for phrase, _, _, written, count in counts.rows("variant") * isinstance(language, English):
         forms[phrase][written] += count
-    said, written, chances = ["uh huh"], ["uh huh"], [0.0]  # Its "uh" is no filler.
-    for phrase, seen in sorted(forms.items()):
+    respelled = counts.rows("spelling")
+    for _, _, word, written, count in respelled:
+        forms[word][written] += count
+    cased = (counts.places("habit", ["case", "opening"]) >= 0) * counts.count
+    as_written = dict(zip(counts.words, np.bincount(counts.word, cased).tolist(), strict=True))
+    for _, _, word, _, _ in respelled:
+        forms[word][word] = as_written[word]
+    said, others, chances = ["uh huh"], ["uh huh"], [0.0]  # Its "uh" is no filler.
+    # "Its" and "it's" share an id, which goes to the one that changes more often.
+    for phrase, seen in sorted(forms.items(), key=lambda it: (it[1].total() - it[1][it[0]], it[0])):
         total, same = seen.total(), seen.pop(phrase, 0)
         if seen:
             said.append(phrase)
-            written.append(max(sorted(seen), key=seen.__getitem__))
+            others.append(max(sorted(seen), key=seen.__getitem__))
             chances.append(1 - same / total)
     tokens = tokenise(said)
     first, last = tokens.ids[tokens.offsets[:-1]], tokens.ids[tokens.offsets[1:] - 1]
     rows = build_index(np.where(tokens.sizes() > 1, mix(first, last), first))
-    return Variants(rows, to_strings(said), to_strings(written), flat(chances, float)), said
+    return Variants(rows, to_strings(said), to_strings(others), flat(chances, float)), said

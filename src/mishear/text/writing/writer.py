@@ -18,7 +18,7 @@ from mishear.text.writing.weights import Counts, fit_typography
 class Writer:
     """A turn's key decides every choice, and must be the one that its reference was spoken by."""
 
-    def __init__(self, habits: pa.Table, vocabulary: pa.Table, language: str) -> None:
+    def __init__(self, habits: pa.Table, vocabulary: list[str], language: str) -> None:
         counts, self.language = Counts(habits), language_named(language)
         self.typography = fit_typography(counts, vocabulary, self.language)
         self._expressions = ExpressionWriter(counts.rows("form"), self.language)
