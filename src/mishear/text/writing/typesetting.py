@@ -167,12 +167,13 @@ def _write_words(
             given = choices.SENTENCE if place else int(titled)
             setting = plain + choices.OPENING.settings * (flags // NAME)
             case = _draw(tables.opening, given, setting, row, -1, 0, uniform(word_key, 2))
-        capitalised |= place == 0 and case != LOWER
         own = find(tables.spelling_rows, words.ids[place]) if case == MIXED else -1
         if own < 0:
             at = write_word(data, start, end, case, out, at)
         else:
             at = _copy_string(tables.spellings, own, out, at)
+        if place == 0:
+            capitalised = case_of(out, clause, at) != LOWER
 
         inner = place + 1 < size
         gap_stop = words.starts[place + 1] if inner else stop
