@@ -6,6 +6,7 @@ from mishear.corpus.privacy import Privacy
 from mishear.forking import fork_safe
 from mishear.migration import acts, channels
 from mishear.migration.words import upgrade_words
+from mishear.migration.writing import upgrade_writing
 from mishear.model.folder import FORMAT_VERSION, Model
 
 Step = Callable[[Model, Model, Privacy], Model]
@@ -18,6 +19,7 @@ STEPS: tuple[Step, ...] = (
     channels.upgrade_tasks,
     acts.upgrade_phrases,
     acts.upgrade_decoders,
+    upgrade_writing,
 )
 
 

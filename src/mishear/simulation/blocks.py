@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import pyarrow as pa
+
 from mishear.channels.base import Grammar
 from mishear.channels.registry import channel_class
 from mishear.errors import MishearError
@@ -11,6 +13,7 @@ from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.utterances import UtteranceModel
 from mishear.simulation.settings import Settings
+from mishear.text.writing.writer import Writer
 
 
 class Blocks:
@@ -33,6 +36,11 @@ class Blocks:
     @cached_property
     def utterances(self) -> UtteranceModel:
         return UtteranceModel(self.model.tables)
+
+    @cached_property
+    def writer(self) -> Writer:
+        tables, language = self.model.tables, self.model.manifest["language"]
+        return Writer(pa.table(tables["writing"]), tables["vocabulary"]["word"].to_list(), language)
 
 
 @dataclass(frozen=True)
