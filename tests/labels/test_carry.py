@@ -32,7 +32,7 @@ def bracketed(text, entity):
         ("pay «$9,100» now", "pay «9 100» now", "changed"),
         ("pay «$15.50» now", "pay «15-50» now", "changed"),
         ("pay «$15» to 2 of them", "pay «$50» to two of them", "changed"),
-        ("é $5 or «$15.50» now", "é five dollars or «fifteen fifty» now", "kept"),
+        ("café $5 or «$15.50» now", "café five dollars or «fifteen fifty» now", "kept"),
         ("july «ninth» twenty twenty", "July «9», 2020", "kept"),
         ("call 415-555-0134 or «bob»", "call 4155550134 or «Bob»", "kept"),
         ("my «favourite» song", "my «favorite» song", "kept"),

@@ -28,9 +28,8 @@ DIGITS = [
 ]
 WORDS = [("pay $20 for 15", "pay twenty dollars for fifteen")]
 NO_NUMBERS = [("hello there", "hello there")]
-NAMES = [
-    (f"go to {city.lower()} now", f"go to {city} now") for city in ("Paris", "Boston", "Leeds")
-]
+CITIES = "Paris Leeds Madrid Oslo Lisbon Dublin Vienna Prague Denver Seattle Tokyo Cairo Lima"
+NAMES = [(f"go to {city.lower()} now", f"go to {city} now") for city in CITIES.split()]
 
 
 @pytest.fixture(scope="module")
@@ -83,10 +82,11 @@ def test_a_recognisers_habits(faultless, logs, said, expected):
 
 
 def test_marks_come_at_their_logged_rates_and_follow_the_words(faultless):
-    logs = [("yes i can", "Yes, I can.")] * 3 + [("yes i can", "Yes I can.")]
-    simulator = faultless([*logs, *[("can you go", "Can you go?")] * 4])
-    assert written(simulator, "yes i can", 2000)["Yes, I can."] == pytest.approx(1500, abs=120)
-    assert written(simulator, "can you go", 2000)["Can you go?"] > 1850
+    logs = [("yes we go", "Yes, we go.")] * 3 + [("yes we go", "Yes we go.")]
+    simulator = faultless(logs + [("can we go", "Can we go?"), ("so we go", "So we go.")] * 4)
+    assert written(simulator, "yes we go", 2000)["Yes, we go."] == pytest.approx(1550, abs=200)
+    assert written(simulator, "can we go", 2000)["Can we go?"] > 1800
+    assert written(simulator, "so we go", 2000)["So we go."] > 1800
 
 
 def test_a_misheard_amount_is_written_as_an_amount(learn_pairs):

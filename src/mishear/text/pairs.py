@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,19 +89,30 @@ def agree(language: Language, *texts: str) -> list[Reading]:
     """The readings of a reference and its hypothesis that have the fewest edits between them."""
     found = [language.find_written(text) for text in texts]
     chosen = [[language.say(it.expression, 0) for it in side] for side in found]
+    values = [{it.expression for it in side} for side in found]
+    options = [
+        {
+            at: _all_readings(language, it.expression)
+            for at, it in enumerate(side[:_MOST_CHOICES])
+            if it.expression not in others
+        }
+        for side, others in zip(found, reversed(values), strict=True)
+    ]
+    for (i, first), (j, second) in product(options[0].items(), options[1].items()):
+        if common := [reading for reading in first if reading in second]:
+            chosen[0][i] = chosen[1][j] = common[0]
     spoken = list(map(spoken_text, texts, found, chosen))
-    for side, other in ((1, 0), (0, 1)):
-        shared, target = {it.expression for it in found[other]}, words_of(spoken[other])
-        for at, it in enumerate(found[side][:_MOST_CHOICES]):
-            if it.expression not in shared:
-                options = _all_readings(language, it.expression)
-                before, after = chosen[side][:at], chosen[side][at + 1 :]
-                tried = [
-                    spoken_text(texts[side], found[side], [*before, o, *after]) for o in options
-                ]
-                costs = [Levenshtein.distance(words_of(text), target) for text in tried]
-                best = costs.index(min(costs))
-                chosen[side][at], spoken[side] = options[best], tried[best]
+    for side in (1, 0):
+        text, expressions, said = texts[side], found[side], chosen[side]
+        target = words_of(spoken[1 - side]) if options[side] else []
+        for at, readings in options[side].items():
+            readings = [said[at], *(it for it in readings if it != said[at])]
+            tried = [
+                spoken_text(text, expressions, [*said[:at], it, *said[at + 1 :]]) for it in readings
+            ]
+            costs = [Levenshtein.distance(words_of(it), target) for it in tried]
+            best = costs.index(min(costs))
+            said[at], spoken[side] = readings[best], tried[best]
     return list(map(Reading, spoken, found, chosen))
 
 

@@ -16,7 +16,7 @@ split_text = re.compile(rf"([{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][^\W_{UNSPACE
 """Gaps and words by turns, with a gap first and last."""
 
 _COMMON_WORDS = {
-    "en": "the and of to is you that it for my at on with this what",
+    "en": "the and of to is you that it for my at on with this what or please from are now have",
     "es": "el los las del y que en una por con es se su al fue años de la",
     "fr": "le les des du et est une je pour dans pas vous au à de la",
     "de": "der die das und ist ich nicht ein eine mit zu den um für von",
