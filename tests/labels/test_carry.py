@@ -104,7 +104,7 @@ def test_columns_that_hold_no_labels_are_untouched():
 
 
 @pytest.mark.parametrize(
-    "labels", [{"ner_tags": [0, 1]}, {"tags": "O S-city"}, {"entities": [{"start": 2, "end": 9}]}]
+    "labels", [{"ner_tags": [0, 1]}, {"tags": "O E-city"}, {"entities": [{"start": 2, "end": 9}]}]
 )
 def test_labels_that_cannot_be_carried_are_refused(labels):
     with pytest.raises(MishearError, match="row 1"):

@@ -21,7 +21,6 @@ from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
 from mishear.model.folder import Model
 from mishear.text.spelling import Speller, build_speller
-from mishear.text.style import Style
 from mishear.text.tokens import MAX_WORDS
 
 Counter = Callable[[Aligned], pl.DataFrame]
@@ -52,11 +51,10 @@ class Channel(ABC):
     def __init__(self, model: Model, as_published: bool = False) -> None:
         self.model = model
         self.as_published = as_published
-        self.style = Style(**model.manifest["style"])
 
     @cached_property
     def speller(self) -> Speller:
-        return build_speller(self.model.tables["vocabulary"], self.style)
+        return build_speller(self.model.tables["vocabulary"])
 
     def knows(self, field: str, value: object) -> bool:
         """Whether this `condition` or `task` changes anything in the channel."""

@@ -19,7 +19,7 @@ from mishear.corpus.addresses import in_address
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.digits import digits_in, in_long_number
 from mishear.corpus.runs import RunHasher, Runs, Wording, is_word, runs_of
-from mishear.text.style import UNSPACED
+from mishear.text.expressions.languages import UNSPACED
 from mishear.text.tokens import Tokens, tokenise
 
 WITHHELD, WITHHELD_ID = "<withheld>", -0x1E794F38408D637C
@@ -154,7 +154,7 @@ class Privacy:
 
 
 def _is_piece(words: pl.Series) -> np.ndarray:
-    return (digits_in(words) > 0) | words.str.contains(f"(?i)^[b-hj-z]$|{UNSPACED}").to_numpy()
+    return (digits_in(words) > 0) | words.str.contains(f"(?i)^[b-hj-z]$|[{UNSPACED}]").to_numpy()
 
 
 def with_placeholders(tokens: Tokens, chosen: np.ndarray) -> pl.Series:

@@ -8,7 +8,6 @@ from mishear.corpus.aligned import Aligned
 from mishear.corpus.digits import LONGEST_NUMBER, digits_in
 from mishear.corpus.privacy import WITHHELD, WITHHELD_ID
 from mishear.text.spelling import LONGEST_WORD
-from mishear.text.style import Style
 from mishear.text.tokens import Tokens, tokenise
 
 
@@ -39,17 +38,14 @@ def _spellings(tokens: Tokens, heard: bool) -> pl.DataFrame:
     ).filter(pl.col("spelling").str.len_bytes() <= LONGEST_WORD)
 
 
-def fit_vocabulary(spellings: pl.DataFrame, style: Style) -> pl.DataFrame:
+def fit_vocabulary(spellings: pl.DataFrame) -> pl.DataFrame:
     """One row a word, the commonest first."""
     spelling, count = pl.col("spelling"), pl.col("count")
     # A capital that only opens an utterance says nothing of how the word is spelled.
-    opening = pl.col("initial") & (spelling == spelling.str.to_titlecase()) & style.capitalised
-    mapped = {"lower": spelling.str.to_lowercase(), "upper": spelling.str.to_uppercase()}
+    opening = pl.col("initial") & (spelling == spelling.str.to_titlecase())
     forms = (
         spellings.with_columns(
-            spelling=pl.when(opening)
-            .then(spelling.str.to_lowercase())
-            .otherwise(mapped.get(style.case, spelling)),
+            spelling=pl.when(opening).then(spelling.str.to_lowercase()).otherwise(spelling),
             evidence=pl.when(opening).then(1).otherwise(1000) * count,
         )
         .group_by("id", "spelling")
@@ -61,15 +57,10 @@ def fit_vocabulary(spellings: pl.DataFrame, style: Style) -> pl.DataFrame:
         )
         .sort("writes", "transcribes", "spelling", descending=True)
     )
-    by_transcribers = pl.col("transcribes").arg_max()
-    unwritten = pl.col("writes").get(by_transcribers) < 0.1 * pl.col("writes").sum()
     return (
         forms.group_by("id")
         .agg(
             word=spelling.first(),
-            transcribed=pl.when(unwritten)
-            .then(spelling.get(by_transcribers))
-            .otherwise(pl.lit("")),
             said=pl.col("said").sum(),
             heard=pl.col("heard").sum(),
         )
@@ -100,7 +91,6 @@ def withhold_words(vocabulary: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     withheld = vocabulary.filter(~kept)
     placeholder = withheld.select(
         word=pl.lit(WITHHELD),
-        transcribed=pl.lit(""),
         said=pl.sum("said"),
         heard=pl.sum("heard"),
         common=False,

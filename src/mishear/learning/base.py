@@ -27,7 +27,7 @@ def add_base(model: Model, base: Model | None) -> Model:
         both.with_columns(id=tokenise(both["word"]).ids)
         .sort("heard", "said", descending=True, maintain_order=True)
         .group_by("id")
-        .agg(pl.first("word", "transcribed"), pl.sum("said", "heard"), pl.any("common", "ordinary"))
+        .agg(pl.first("word"), pl.sum("said", "heard"), pl.any("common", "ordinary"))
         .sort(-pl.col("said") - pl.col("heard"), "word")
         .drop("id")
     )

@@ -1,7 +1,5 @@
 """The first step of learning: a corpus's totals, its words, and what of it is private."""
 
-from dataclasses import asdict
-
 import polars as pl
 import pyarrow as pa
 
@@ -17,7 +15,6 @@ from mishear.errors import MishearError
 from mishear.learning.base import add_base, open_base
 from mishear.learning.ordinary import fit_pronunciation, ordinary_words
 from mishear.model.folder import Model
-from mishear.text.style import learn_style
 
 _TOTALS = ("turns", "pairs", "words", "errors", "wrong_turns")
 
@@ -40,12 +37,11 @@ def survey(counts: dict[str, pl.DataFrame], turns: pa.Table, settings: LearnSett
     min_callers = 1 if totals["synthetic"] == totals["turns"] else settings.min_callers
     common_runs = counts["common_runs"]["run"].to_numpy() if min_callers > 1 else None
 
-    style = learn_style(pl.Series(sample.turns["hypothesis" if totals["pairs"] else "reference"]))
-    words = fit_vocabulary(ordered(counts["spellings"]), style)
+    words = fit_vocabulary(ordered(counts["spellings"]))
     model = fit_pronunciation(words, settings, base)
     words = classify(words, common_runs, ordinary_words(words, model, settings))
     corpus = {name: totals[name] for name in _TOTALS} | {"sampled": sample.turns.num_rows}
-    manifest = {"corpus": corpus, "style": asdict(style)}
+    manifest = {"corpus": corpus}
     model = add_base(model | Model(manifest, {"vocabulary": words}), base)
     if common_runs is None:
         model |= Model({"privacy": {"min_callers": 1}})

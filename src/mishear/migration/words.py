@@ -16,7 +16,7 @@ from mishear.text.tokens import tokenise
 
 def upgrade_words(stored: Model) -> tuple[Model, Privacy]:
     """Each row of the vocabulary keeps its place, as other tables refer to it."""
-    vocabulary = stored.tables["vocabulary"]
+    vocabulary = stored.tables["vocabulary"].drop("transcribed")
     ordinary = np.append(listed_words(stored, vocabulary), own_language_model(stored))
     if stored.manifest.get("public"):
         words = classify(vocabulary, None, ordinary)
@@ -26,7 +26,6 @@ def upgrade_words(stored: Model) -> tuple[Model, Privacy]:
     kept = pl.Series(is_storable(words))
     words = words.with_columns(
         word=pl.when(kept).then("word").otherwise(pl.lit(WITHHELD)),
-        transcribed=pl.when(kept).then("transcribed").otherwise(pl.lit("")),
         common=pl.col("common") & kept,
     )
     facts = {"min_callers": MIN_CALLERS, "withheld": int((~kept).sum()), "by_rows": True}

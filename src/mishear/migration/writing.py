@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from mishear.corpus.privacy import Privacy
+from mishear.corpus.privacy import WITHHELD, Privacy
 from mishear.model.folder import Model
 from mishear.text.expressions.english import VALUES
 from mishear.text.writing import choices, forms, marks
@@ -26,9 +26,10 @@ def upgrade_writing(stored: Model, model: Model, privacy: Privacy) -> Model:
         rows.append((choices.GAP.habits[choices.NEXT], "joint", 0, "", " ", _SURE))
 
     digits = words = 0
-    vocabulary = model.tables["vocabulary"].select("word", "transcribed", "heard")
-    for word, transcribed, heard in vocabulary.iter_rows():
-        if transcribed and transcribed.lower() != word.lower():
+    vocabulary = model.tables["vocabulary"].select("word", "heard")
+    replaced = stored.tables["vocabulary"]["transcribed"]
+    for (word, heard), transcribed in zip(vocabulary.iter_rows(), replaced, strict=True):
+        if word != WITHHELD and transcribed and transcribed.lower() != word.lower():
             rows.append(("spelling", "", 0, transcribed.lower(), word.lower(), _SURE))
         digits += heard * (word.isdigit() and len(word) > 1)
         words += heard * (VALUES.get(word.lower(), 0) > 9)

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mishear.channels.batch import to_references
 from mishear.channels.fragment.channel import FragmentChannel
 from mishear.channels.fragment.confusions import Candidates, confuse, split
 from mishear.compiled.jit import flat
@@ -16,14 +15,14 @@ from mishear.compiled.strings import cut, to_arrow, to_strings
 from mishear.errors import MishearError
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import put
-from mishear.simulation.stages import put_hypotheses
+from mishear.simulation.stages import as_spoken, put_hypotheses
 from mishear.text.spelling import KEPT, Hearing, Speller
 from mishear.text.tokens import Tokens, tokenise
 
 
 def draw_fragments(run: Run, turns: pa.Table) -> pa.Table:
     """Add `fragments`: the reference, cut where phi says."""
-    references = to_references(turns, run.seed)
+    references = as_spoken(run, turns)
     said, keys = tokenise(references.texts), references.keys
     opens = split(_channel(run).confusions, said, keys)
     firsts = np.flatnonzero(opens)
@@ -38,7 +37,7 @@ def confuse_fragments(run: Run, turns: pa.Table) -> pa.Table:
     `origins` gives the position in the reference of each of its words.
     """
     channel = _channel(run)
-    references = to_references(turns, run.seed)
+    references = as_spoken(run, turns)
     said, keys = tokenise(references.texts), references.keys
     fragments, offsets = _entries(turns, "fragments", "drawn")
     bounds = tokenise(fragments).offsets
@@ -48,7 +47,7 @@ def confuse_fragments(run: Run, turns: pa.Table) -> pa.Table:
     found = confuse(channel.confusions, said, opens, keys, run.odds)
     count = len(found.draws)
     # To be spelled, each candidate is the only one of a copy of its turn.
-    copies = to_references(turns.take(np.repeat(np.arange(len(keys)), np.diff(found.offsets))), 0)
+    copies = as_spoken(run, turns.take(np.repeat(np.arange(len(keys)), np.diff(found.offsets))))
     heard, _ = channel.resample(
         copies, found._replace(offsets=np.arange(count + 1)), np.zeros(count)
     )
@@ -66,7 +65,7 @@ def resample_candidates(run: Run, turns: pa.Table) -> pa.Table:
     candidates, offsets = _entries(turns, "candidates", "confused")
     if not np.diff(offsets).all():
         raise MishearError("every turn needs at least one candidate")
-    channel, references = _channel(run), to_references(turns, run.seed)
+    channel, references = _channel(run), as_spoken(run, turns)
     texts = to_arrow(to_strings(candidates.field("hypothesis")))
     said, words = tokenise(references.texts), tokenise(texts)
     found = _read_candidates(channel.speller, said, words, candidates, offsets)

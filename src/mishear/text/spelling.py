@@ -53,9 +53,7 @@ class Hearing(NamedTuple):
     origins: np.ndarray
 
 
-def build_speller(
-    vocabulary: pl.DataFrame, style: object, extra: pl.Series | None = None
-) -> Speller:
+def build_speller(vocabulary: pl.DataFrame, extra: pl.Series | None = None) -> Speller:
     """`extra` spellings, one word each, take the rows after the vocabulary's."""
     known = vocabulary["word"]
     spellings = to_strings(known if extra is None else pl.concat([known, extra]))

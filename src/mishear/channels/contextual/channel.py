@@ -69,7 +69,7 @@ class ContextualChannel(DrawingChannel):
     @cached_property
     def speller(self) -> Speller:
         dictionary = self.model.tables["dictionary"]["spelling"]
-        return build_speller(self.model.tables["vocabulary"], self.style, dictionary)
+        return build_speller(self.model.tables["vocabulary"], dictionary)
 
     def tables(self, grammar: Grammar) -> draw.Tables:
         try:

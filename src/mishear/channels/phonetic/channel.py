@@ -62,7 +62,7 @@ class PhoneticChannel(DrawingChannel):
     @cached_property
     def speller(self) -> Speller:
         vocabulary = self.model.tables["vocabulary"]
-        return build_speller(vocabulary, self.style, self._words.spellings[vocabulary.height :])
+        return build_speller(vocabulary, self._words.spellings[vocabulary.height :])
 
     def tables(self, grammar: Grammar) -> drawing.Weighted:
         try:

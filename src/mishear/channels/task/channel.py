@@ -115,7 +115,7 @@ class TaskChannel(DrawingChannel):
 
     @cached_property
     def speller(self) -> Speller:
-        return build_speller(self.model.tables["vocabulary"], self.style, self._words)
+        return build_speller(self.model.tables["vocabulary"], self._words)
 
     def tables(self, grammar: Grammar) -> Rates:
         return self._rates

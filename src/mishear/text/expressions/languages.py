@@ -9,8 +9,8 @@ from num2words import CONVERTER_CLASSES, num2words
 from mishear.text.expressions import readings, spoken, written
 from mishear.text.expressions.expression import Expression, Found, Kind
 
-UNSPACED = "\u0e00-\u0eff\u3005-\u30ff\u3400-\u9fff"
-"""Scripts in which each character is a word."""
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff"
+"""For a character class: the scripts in which each character is a word."""
 
 split_text = re.compile(rf"([{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][^\W_{UNSPACED}]+)*)").split
 """Gaps and words by turns, with a gap first and last."""
