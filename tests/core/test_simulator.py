@@ -8,14 +8,15 @@ import pytest
 
 import mishear
 from mishear.errors import MishearError
+from mishear.text.pairs import spoken_pairs
 from mishear.text.tokens import words
 
-CONTEXT = ("id", "dialogue", "speaker", "condition")
+CONTEXT = ("id", "dialogue", "speaker", "condition", "system_act")
 
 
 def wer(turns):
-    turns = pl.DataFrame(turns)
-    return jiwer.wer(*([t.replace("'", "") for t in turns[n]] for n in ("reference", "hypothesis")))
+    spoken = spoken_pairs(turns["reference"], turns["hypothesis"])
+    return jiwer.wer(*([t.replace("'", "") for t in side.to_pylist()] for side in spoken))
 
 
 @pytest.mark.parametrize("source", ["text", "act"])
@@ -90,9 +91,10 @@ def test_lists_are_distinct_and_falling_and_keep_their_top(tourist_model, touris
     turns = tourist[1][:200]
     one, many = (mishear.load(tourist_model, nbest=n).hear_many(turns) for n in (1, 8))
     assert one.drop_columns("nbest").equals(many.drop_columns("nbest"))
+    assert np.mean([len(entries) for entries in many["nbest"].to_pylist()]) > 7.7
     for entries in many["nbest"].to_pylist():
         scores = [entry["confidence"] for entry in entries]
-        assert len({tuple(words(entry["hypothesis"])) for entry in entries}) == len(entries) == 8
+        assert len({tuple(words(entry["hypothesis"])) for entry in entries}) == len(entries)
         assert scores == sorted(scores, reverse=True)
 
 

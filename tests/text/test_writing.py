@@ -61,6 +61,7 @@ def written(simulator, text, samples=64):
             "um what is my colour",
             "what's my color",
         ),
+        ([("the centre", "the centre")], "a center", "a centre"),
         ([("um yes", "yes")], "um", "um"),
         ([("um yes", "yes")], "uh huh yes um", "uh huh yes"),
         ([*NAMES, *NO_NUMBERS], "go to chicago there", "go to Chicago there"),

@@ -5,6 +5,7 @@ import polars as pl
 from mishear.corpus.privacy import WITHHELD, Privacy
 from mishear.model.folder import Model
 from mishear.text.expressions.english import VALUES
+from mishear.text.variants import VARIANTS
 from mishear.text.writing import choices, forms, marks
 from mishear.text.writing.counting import COLUMNS
 
@@ -31,6 +32,8 @@ def upgrade_writing(stored: Model, model: Model, privacy: Privacy) -> Model:
     for (word, heard), transcribed in zip(vocabulary.iter_rows(), replaced, strict=True):
         if word != WITHHELD and transcribed and transcribed.lower() != word.lower():
             rows.append(("spelling", "", 0, transcribed.lower(), word.lower(), _SURE))
+        if heard and word.lower() in VARIANTS:
+            rows.append(("variant", word.lower(), 0, "", word.lower(), heard))
         digits += heard * (word.isdigit() and len(word) > 1)
         words += heard * (VALUES.get(word.lower(), 0) > 9)
         if heard and not case:

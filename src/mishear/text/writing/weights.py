@@ -14,6 +14,7 @@ from mishear.compiled.strings import Strings, to_strings
 from mishear.text.alphabet import Alphabet, alphabet
 from mishear.text.expressions.languages import English, Language
 from mishear.text.tokens import tokenise
+from mishear.text.variants import VARIANTS
 from mishear.text.writing import choices, marks
 from mishear.text.writing.choices import KEEP, NO_MARK, Choice
 from mishear.text.writing.marks import CASES, LOWER, MIXED, TITLE, UPPER, case_of_word
@@ -26,6 +27,7 @@ NUMBER, JOINING, VARIES, NAME = 4, 8, 16, 32
 _MOST_MARKS = 8
 _PUNCTUATED = 0.05  # Marks for each utterance.
 _ROUNDS = 4
+_HABITUAL = 10
 
 
 class Weights(NamedTuple):
@@ -261,6 +263,10 @@ def _fit_variants(counts: Counts, language: Language) -> tuple[Variants, list[st
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for phrase, _, _, written, count in counts.rows("variant") * isinstance(language, English):
         forms[phrase][written] += count
+    for phrase, seen in list(forms.items()):  # A spelling that it never wrote gives way to its own.
+        for other in VARIANTS.get(phrase, ()):
+            if other not in forms and seen[phrase] >= _HABITUAL and "'" not in phrase + other:
+                forms[other][phrase] = 1
     respelled = counts.rows("spelling")
     for _, _, word, written, count in respelled:
         forms[word][written] += count
