@@ -107,7 +107,9 @@ def _inputs(
     tokens, questions = tokenise(examples["text"]), hash_strings(examples["question"])
     mentions, firsts = find_all_mentions(gazetteer, tokens)
     listed, ends = room_for_features(len(tokens.ids), len(examples)), np.zeros_like(firsts)
-    _list_all(gazetteer, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends)
+    _list_all_features(
+        gazetteer, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends
+    )
     listed = listed[: ends[-1]]
     features, uses = np.unique(listed[~np.isin(listed, ignored)], return_counts=True)
     commonest = np.argsort(-uses, kind="stable")[:most]
@@ -145,7 +147,7 @@ def _unmeant_features(wordings: pl.DataFrame, targets: list[Target]) -> np.ndarr
 
 
 @kernel
-def _list_all(
+def _list_all_features(
     gazetteer: Gazetteer,
     ids: np.ndarray,
     bounds: np.ndarray,
