@@ -7,10 +7,12 @@ from sklearn.metrics import roc_auc_score
 
 from mishear.evaluation.detector.classifier import area_under_curve
 from mishear.evaluation.detector.detection import Detection
+from mishear.compiled.strings import to_arrow
 from mishear.language.general import general_english
 from mishear.model.folder import Model
 
-WORDS = general_english().words[300:340]
+ENGLISH = to_arrow(general_english().spellings).to_pylist()[2:]  # The commonest first.
+WORDS = ENGLISH[300:340]
 SCHEMA = {
     **{"bucket": int, "turn_key": int, "confidence": float, "alternatives": pl.List(pl.String)},
     **dict.fromkeys(("reference", "hypothesis", "act", "heard_act"), str),
@@ -69,7 +71,7 @@ def test_it_finds_the_same_errors_spread_differently():
 
 def test_it_hears_errors_that_are_spelled_alike_but_do_not_sound_alike():
     """A doubled last letter leaves a word's sound alone. Another letter there does not."""
-    words = [w for w in general_english().words[2:9000] if len(w) > 4 and w[-1] in "lnt"][:300]
+    words = [w for w in ENGLISH[:9000] if len(w) > 4 and w[-1] in "lnt"][:300]
     real, simulated = (
         turns([{"reference": word, "hypothesis": word + (end or word[-1])} for word in words])
         for end in ("", "z")
@@ -81,7 +83,7 @@ def test_it_hears_errors_that_are_spelled_alike_but_do_not_sound_alike():
 
 def test_it_knows_which_errors_read_as_english():
     """Both sides add a word that each turn alone has, but only one adds a common word."""
-    words = [word for word in general_english().words[2:] if word.isalpha() and len(word) == 7]
+    words = [word for word in ENGLISH if word.isalpha() and len(word) == 7]
     real, simulated = (
         turns([{"reference": "it is", "hypothesis": f"it is {word}"} for word in added])
         for added in (words[:300], words[-300:])
@@ -121,3 +123,8 @@ def test_scores_missing_from_the_logs_do_not_give_them_away():
 
 def test_it_declines_too_few_turns():
     assert detect(side(1, count=99), side(2, count=99)).aucs == {}
+
+
+def test_two_faultless_sides_are_at_chance():
+    faultless = side(1, count=100).with_columns(hypothesis="reference")
+    assert {auc.value for auc in detect(faultless, faultless).aucs.values()} == {0.5}

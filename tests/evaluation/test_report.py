@@ -204,3 +204,13 @@ def test_a_small_file_can_fail_a_model_but_not_pass_it(channels, logs):
 def test_logs_without_words_are_refused(channels):
     with pytest.raises(MishearError, match="no reference has any words"):
         evaluate(channels, [pairs(("", "uh"), ("...", ""))])
+
+
+@pytest.mark.parametrize("heard", ["say it again", "", "?!", "再说一遍"])
+def test_a_recogniser_that_always_gives_one_answer_gets_a_page(channels, heard):
+    turns = pairs(*[("say it again", heard)] * 100)
+    turns = turns.append_column("nbest", [[[{"hypothesis": heard}] * 2, [], None, None] * 25])
+    found = evaluate({"fixed": channels["fixed"]}, [turns])
+    assert found.real.wer.value == by_jiwer(turns).wer
+    assert found.channels["fixed"].auc_words.value > 0.5
+    assert found.verdict.headline in render_page(found, "model", ["logs"])
