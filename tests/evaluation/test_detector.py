@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -9,6 +10,7 @@ from mishear.evaluation.detector.classifier import area_under_curve
 from mishear.evaluation.detector.detection import Detection
 from mishear.compiled.strings import to_arrow
 from mishear.language.general import general_english
+from mishear.language.learn import parse_language
 from mishear.model.folder import Model
 
 ENGLISH = to_arrow(general_english().spellings).to_pylist()[2:]  # The commonest first.
@@ -92,6 +94,20 @@ def test_it_knows_which_errors_read_as_english():
     assert found["auc_words"].value < 0.6 and found["auc_listener"].value > 0.95
 
 
+def test_other_languages_use_the_models_language_model_if_it_has_one():
+    words = ["".join(letters) for letters in itertools.product("bdlmn", "aeiou", repeat=2)][:400]
+    unigrams = [f"-1 {word}" for word in ("<s>", "</s>", "es", *words[::2])] + ["-9 <unk>"]
+    arpa = ["\\data\\", f"ngram 1={len(unigrams)}", "ngram 2=1", "\\1-grams:", *unigrams]
+    language = parse_language("\n".join([*arpa, "\\2-grams:", "-1 <s> es", "\\end\\"]).encode(), "")
+    sides = [
+        turns([{"reference": "es", "hypothesis": f"es {word}"} for word in words[first::2]])
+        for first in (0, 1)
+    ]
+    deaf, fluent = (Model({"language": "es"}, files=files) for files in ({}, language.files))
+    assert Detection(*sides, deaf).aucs["auc_listener"].value < 0.6
+    assert Detection(*sides, fluent).aucs["auc_listener"].value > 0.95
+
+
 def test_it_sees_written_form_where_the_words_are_the_same():
     plain = side(1)
     found = detect(plain.with_columns(pl.col("hypothesis") + "."), plain)
@@ -105,14 +121,14 @@ def test_it_sees_lists_that_hold_the_truth_too_often():
 
     real = listing(side(1), pl.col("hypothesis") + " uh")
     found = detect(real, listing(side(2), pl.col("reference"))).aucs
-    assert found["auc_words"].low < 0.5 and found["auc_lists"].low > 0.9
+    assert found["auc_words"].value < 0.6 and found["auc_lists"].low > 0.9
 
 
 def test_it_finds_scores_that_do_not_suit_the_errors():
     telling = side(1, bursty=True, score=lambda rng, wrong: rng.random() + (not wrong))
     blind = side(2, bursty=True, score=lambda rng, _: rng.random() + (rng.random() < 2 / 3))
     found = detect(telling, blind).aucs
-    assert found["auc_words"].low < 0.5 and found["auc_with_confidence"].low > 0.6
+    assert found["auc_words"].value < 0.6 and found["auc_with_confidence"].low > 0.6
 
 
 def test_scores_missing_from_the_logs_do_not_give_them_away():

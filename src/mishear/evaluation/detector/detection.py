@@ -12,7 +12,7 @@ from mishear.evaluation.detector.features import Features
 from mishear.evaluation.detector.giveaways import find_giveaways
 from mishear.evaluation.intervals import Estimate
 from mishear.evaluation.report import Giveaway
-from mishear.language.scoring import LanguageModel
+from mishear.language.scoring import ARPA_FILE, BINARY_FILE, LanguageModel
 from mishear.model.folder import Model
 from mishear.phonetics.pronounce import pronouncer_of
 
@@ -63,7 +63,7 @@ class Detection:
         both = self.both
         found = {
             "auc_words": views.words(both),
-            "auc_listener": listening.sound(both, pronouncer_of(self.model)) + self._fluency(),
+            "auc_listener": self._listen(),
             "auc_written": views.written_form(both),
         }
         if both.turns["confidence"].count():
@@ -72,7 +72,10 @@ class Detection:
             found["auc_lists"] = views.lists(both)
         return found
 
-    def _fluency(self) -> Features:
+    def _listen(self) -> Features:
+        sound = listening.sound(self.both, pronouncer_of(self.model))
         if (self.model.manifest["language"] or "en").partition("-")[0] == "en":
-            return listening.english_fluency(self.both)
-        return listening.own_fluency(self.both, LanguageModel.of(self.model.files))
+            return sound + listening.english_fluency(self.both)
+        if self.model.files.keys() & {ARPA_FILE, BINARY_FILE}:
+            return sound + listening.own_fluency(self.both, LanguageModel.of(self.model.files))
+        return sound

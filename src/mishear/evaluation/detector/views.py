@@ -43,7 +43,11 @@ def words(aligned: AlignedTurns) -> Features:
         (pl.col("errors") / pl.col("words").clip(1)).alias("the turn's word error rate"),
         (pl.col("insertions") - pl.col("deletions")).alias("the gain in words"),
     )
-    shape = measured(patterns.hstack(counts))
+    letters = aligned.turns.select(
+        folded(pl.col("reference", "hypothesis")).str.replace_all(" ", "")
+    )
+    whole = pl.Series("the share of letters that the turn keeps", likeness(*letters))
+    shape = measured(patterns.hstack(counts).with_columns(whole))
     return stated(links, len(aligned.turns), kept, *_edits()) + shape
 
 
