@@ -118,7 +118,7 @@ def agree(language: Language, *texts: str) -> list[Reading]:
 
 @lru_cache(maxsize=4096)
 def _all_readings(language: Language, expression: Expression) -> list[str]:
-    return list(dict.fromkeys(language.say(expression, way) for way in range(language.ways)))
+    return list(dict.fromkeys(language.say(expression, way) for way in range(2 * language.ways)))
 
 
 def words_of(text: str) -> list[str]:

@@ -19,7 +19,7 @@ def speak(text: str, language: str = "en", key: int = 0) -> str:
     """The spoken form. `key` chooses among readings, such as "oh" or "zero"; 0 is the plainest."""
     grammar = language_named(language)
     found = grammar.find_written(text)
-    return spoken_text(text, found, readings(grammar, found, key)) if found else text
+    return spoken_text(text, found, readings(grammar, text, found, key)) if found else text
 
 
 def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None) -> pa.Array:
@@ -31,9 +31,13 @@ def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None)
     return replace_rows(texts, rows, [speak(text, language, key) for text, key in pairs])
 
 
-def readings(language: Language, found: list[Found], key: int) -> list[str]:
+def readings(language: Language, text: str, found: list[Found], key: int) -> list[str]:
     """A speaker reads all of an utterance's expressions in one way."""
-    return [language.say(it.expression, key % language.ways) for it in found]
+    way = key % language.ways
+    return [
+        language.say(expression, language.way_after(text[max(start - 6, 0) : start], way))
+        for start, _, expression in found
+    ]
 
 
 def spoken_text(text: str, found: list[Found], said: Iterable[str]) -> str:

@@ -41,7 +41,7 @@ def same_value(said: str, heard: str, language: str | None = "en") -> bool:
     grammar = language_of(said, language)
     found = grammar.find_written(said)
     spoken = {
-        spoken_text(said, found, readings(grammar, found, way)) for way in range(grammar.ways)
+        spoken_text(said, found, readings(grammar, said, found, way)) for way in range(grammar.ways)
     }
     return _words(heard) in map(_words, spoken)
 

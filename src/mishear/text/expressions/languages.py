@@ -46,6 +46,9 @@ class Language:
     def say(self, expression: Expression, way: int) -> str:
         return expression.value
 
+    def way_after(self, before: str, way: int) -> int:
+        return way
+
 
 class English(Language):
     clue = written.CLUE
@@ -55,6 +58,7 @@ class English(Language):
     find_written = staticmethod(written.find_written)
     find_spoken = staticmethod(spoken.find_spoken)
     say = staticmethod(readings.say)
+    way_after = staticmethod(readings.way_after)
 
 
 class Cardinals(Language):

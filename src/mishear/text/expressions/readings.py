@@ -13,6 +13,8 @@ from mishear.text.expressions.expression import Expression, Kind
 WAYS = 32
 
 _AND, _OH, _DOUBLE = 1, 2, 4
+_SINGULAR = WAYS  # Never drawn: the words before an amount call for it.
+_ARTICLE = re.compile(r"(?i)(?<![^ ])(?:(an?)|the|my|your|our|this|that) $").search
 _BELOW_100 = english.SMALL + [
     f"{tens} {unit}".removesuffix(" zero") for tens in english.TENS for unit in english.SMALL[:10]
 ]
@@ -23,9 +25,15 @@ def say(expression: Expression, way: int) -> str:
     return _SAYERS[expression.kind](expression, way)
 
 
+def way_after(before: str, way: int) -> int:
+    """The way that suits the text before: "a five dollar fee", and not "the a hundred"."""
+    article = _ARTICLE(before)
+    return way & ~_DOUBLE | _SINGULAR * bool(article[1]) if article else way
+
+
 def _style(way: int) -> int:
     """Which of four equally likely phrasings to use."""
-    return way >> 3
+    return way >> 3 & 3
 
 
 def _cardinal(number: int, way: int) -> str:
@@ -76,7 +84,11 @@ def _amount(amount: Expression, way: int) -> str:
         words += " " + amount.scale
     elif not amount.unit and len(amount.value) == 3 and amount.value.isdigit() and _style(way) == 3:
         return _in_pairs(amount.value)
-    return f"{words} {english.UNITS[amount.unit][words != 'one']}" if amount.unit else words
+    return (
+        f"{words} {english.UNITS[amount.unit][words != 'one' and way < _SINGULAR]}"
+        if amount.unit
+        else words
+    )
 
 
 def _money(money: Expression, way: int) -> str:
@@ -149,7 +161,7 @@ def _digits(digits: str, way: int) -> str:
             return _BELOW_100[int(digits)]
         if len(digits) in (3, 4) and _style(way) == 2:
             return _in_pairs(digits)
-        if len(digits) in (4, 5, 6) and way >= WAYS - 2:
+        if len(digits) in (4, 5, 6) and way % WAYS >= WAYS - 2:
             return _cardinal(int(digits), way)
     return _each_digit(digits, way)
 

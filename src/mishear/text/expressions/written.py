@@ -38,7 +38,7 @@ _PATTERNS = {
     "decade": r"(?:1\d|20)?[2-9]0['’]?s",
     "amount": rf"(?P<minus>(?<!\S)[-−])?(?P<sign>{_CURRENCY} ?)?(?P<number>{_NUMBER})"
     rf"(?: (?P<scale>{_any(english.SCALES)})|(?P<short>[kK]|(?(sign)(?:bn|[mMbB])|bn)))?"
-    rf"(?(sign)|(?: ?(?P<unit>(?i:{_any(_UNITS)})))?)",
+    rf"(?(sign)|(?: ?(?P<unit>(?!G\b)(?i:{_any(_UNITS)})))?)",
     "code": r"(?=[A-Za-z-]{0,20}\d)(?:[A-Z\d]+(?:-[A-Z\d]+)+(?<![A-Z]{5})|[A-Za-z\d]+)",
     "letters": r"[A-Z](?:-[A-Z]){2,}|(?:[A-Z]\.){2,}",
     "abbreviation": rf"(?:{_any(english.ABBREVIATIONS)})(?:\.(?=.))?|{_any(english.SIGNS)}"
@@ -113,6 +113,11 @@ def _date(match: re.Match[str]) -> Expression | None:
     """The month comes first, unless the first number cannot be one."""
     if match[0] in english.FRACTIONS:
         return Expression(Kind.ABBREVIATION, english.FRACTIONS[match[0]])
+    if (
+        "exp" in match.string[max(match.start() - 24, 0) : match.start()].lower()
+        and len(match[0]) < 6
+    ):
+        return None  # A card's month and year.
     if "-" in match[0]:
         year, month, day = match[0].split("-")
     else:

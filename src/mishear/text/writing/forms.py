@@ -173,7 +173,7 @@ def _forms_in(
     at = 0
     for start, stop, expression in language.find_written(hypothesis):
         yield from _in_words(language, hypothesis[at:start])
-        if expression.kind in (Kind.RANGE, Kind.DIGITS):
+        if expression.kind in (Kind.RANGE, Kind.DIGITS) or expression.value[-3:-2] == ".":
             expression = _as_meant(expression, language, reference)
         before = split_text(hypothesis[max(start - 24, 0) : start].lower())[-2:-1] or [""]
         after = split_text(hypothesis[stop : stop + 24].lower(), 1)[1:2] or [""]
@@ -200,7 +200,9 @@ def _in_words(language: Language, text: str) -> Iterator[tuple[Expression, str, 
 
 def _as_meant(expression: Expression, language: Language, reference: str) -> Expression:
     """The reference's price or time, where bare digits such as 15-43 stand for one."""
-    digits = expression.value.replace("-", "")
+    if expression.unit:
+        return expression
+    digits = re.sub("[-.]", "", expression.value)
     for _, _, said in language.find_written(reference):
         if said.kind in (Kind.MONEY, Kind.TIME) and re.split("[.:]", said.value) == [
             digits[:-2],

@@ -61,7 +61,7 @@ class Writer:
         return [
             Written(expression, reference[start:stop], split_text(words.lower())[1::2])
             for (start, stop, expression), words in zip(
-                found, readings(self.language, found, key), strict=True
+                found, readings(self.language, reference, found, key), strict=True
             )
         ]
 
