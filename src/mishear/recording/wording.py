@@ -20,7 +20,7 @@ def words_to_say(text: str, language: str, key: int) -> str:
     """The spoken form, in the reading that `key` chooses."""
     grammar = language_named(language)
     found = grammar.find_written(text)
-    said = readings(grammar, found, key)
+    said = readings(grammar, text, found, key)
     if not isinstance(grammar, English):
         return splice(text, found, said)
     for at, (_, _, expression) in enumerate(found):
