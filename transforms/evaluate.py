@@ -16,7 +16,6 @@ from mishear.simulation.simulator import Simulator
 from mishear.storage.models import locate_model, read_model
 from mishear.transforms.batches import Batch, BulkyCoder
 from mishear.transforms.shared import Shared
-from mishear.transforms.watch import Watch, watch_of
 
 Channels = Shared[dict[str, Simulator]]
 
@@ -35,8 +34,7 @@ class TallyErrors(beam.PTransform):
     channels: Channels
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        watch = watch_of(batches.pipeline)
-        parts = batches | "Hear and count" >> beam.FlatMap(_tally, self.channels, watch)
+        parts = batches | "Hear and count" >> beam.FlatMap(_tally, self.channels)
         return parts | "Merge" >> beam.CombineGlobally(_merge)
 
 
@@ -54,11 +52,9 @@ def _load(folder: str, settings: dict[str, Any]) -> dict[str, Simulator]:
     return load_channels(read_model(folder), **settings)
 
 
-def _tally(batch: Batch, channels: Shared, watch: Watch) -> Iterator[Tally]:
+def _tally(batch: Batch, channels: Shared) -> Iterator[Tally]:
     if batch.turns.num_rows:
-        with watch.working():
-            counted = tally(channels.get(), batch.turns)
-        yield counted
+        yield tally(channels.get(), batch.turns)
 
 
 def _merge(parts: Iterable[Tally | None]) -> Tally | None:

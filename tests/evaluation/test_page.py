@@ -48,6 +48,6 @@ def test_corpus_text_stays_text(channels):
 
 def test_it_says_why_the_random_baseline_is_missing(channels, logs, monkeypatch):
     alone = {"contextual": channels["contextual"]}
-    assert "the fixed channel was not tested" in Page(evaluate(alone, [logs])).text
+    assert "the fixed channel was not tested" in Page(evaluate(alone, [logs.slice(0, 96)])).text
     monkeypatch.setitem(alone["contextual"].model.manifest, "channels", ["contextual"])
-    assert "the model has no fixed channel" in Page(evaluate(alone, [logs])).text
+    assert "the model has no fixed channel" in Page(evaluate(alone, [logs.slice(0, 96)])).text

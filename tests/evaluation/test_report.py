@@ -121,7 +121,7 @@ def test_histograms_match_a_count_by_hand(report, logs):
 
 def test_the_logged_decoder_is_scored_beside_the_one_decoder(report, channels, logs):
     logged = ["null()" if row % 4 else act for row, act in enumerate(logs["act"].to_pylist())]
-    found = evaluate(dict([*channels.items()][:1]), [logs.append_column("heard_act", [logged])])
+    found = evaluate({"fixed": channels["fixed"]}, [logs.append_column("heard_act", [logged])])
     assert found.logged_act_accuracy.value == 0.25
     assert found.real.act_accuracy == report.real.act_accuracy
 

@@ -9,7 +9,7 @@ from mishear.evaluation import bins
 from mishear.evaluation.alignment import folded
 from mishear.evaluation.bins import Frames, distribution, trend
 from mishear.evaluation.entities import holds, mentions
-from mishear.evaluation.intervals import ratio, share
+from mishear.evaluation.intervals import Estimate, ratio, share
 from mishear.evaluation.meaning import act_type, unit_count
 from mishear.evaluation.report import Figure, LeftOutError
 from mishear.evaluation.trial import BASELINE, Trial
@@ -21,7 +21,6 @@ SUCCESS_REWARD = 20
 _WORDS, _ERRORS, _ACCURACY = pl.col("words"), pl.col("errors"), pl.col("accuracy")
 _ERROR_RATE = _ERRORS / _WORDS.clip(1)
 _DEPTHS = 1, 2, 3, 5, 10
-_RESCUE = "bucket", "alternatives"
 _DIALOGUE_BINS = bins.cut(
     pl.col("dialogue_accuracy"),
     {"<50%": 0, "50–60": 0.5, "60–70": 0.6, "70–80": 0.7, "80–90": 0.8, "90–100": 0.9},
@@ -70,40 +69,38 @@ def entities(trial: Trial) -> Figure:
 
 def oracle_error_rates(trial: Trial) -> Figure:
     """Of the best entry among the first so many."""
-    frames = {}
-    for name, frame in trial.listed.items():
-        rank = pl.int_range(1, pl.len() + 1).over("row")
-        entries = frame.select(
-            "row", "reference", entry=pl.concat_list("hypothesis", "alternatives")
+    depths = [depth for depth in _DEPTHS if depth <= trial.list_length]
+    series = {}
+    for name, turns in trial.listed.items():
+        entries = turns.with_columns(entry=pl.concat_list("hypothesis", "alternatives"))
+        entries = entries.explode("entry")
+        entries = entries.with_columns(
+            errors=word_errors(entries["reference"], entries["entry"])[0]
         )
-        entries = entries.explode("entry").with_columns(rank=rank)
-        errors = word_errors(entries["reference"], entries["entry"])[0]
-        best = entries.with_columns(errors=errors).group_by("row")
-        best = best.agg(_ERRORS.filter(pl.col("rank") <= n).min().alias(str(n)) for n in _DEPTHS)
-        frames[name] = frame.join(best, on="row")
-    depths = [str(n) for n in _DEPTHS if n <= trial.list_length]
-    series = {name: [ratio(f, pl.col(n), _WORDS) for n in depths] for name, f in frames.items()}
-    return Figure(depths, {**series})
+        lists = entries.group_by("row", "bucket", "words").agg(_ERRORS)
+        series[name] = [ratio(lists, _ERRORS.list.head(n).list.min(), _WORDS) for n in depths]
+    return Figure(list(map(str, depths)), series)
 
 
 def rescues(trial: Trial) -> Figure:
     """How often what the top entry got wrong is right further down."""
-    frames = {}
-    for name, frame in trial.listed.items():
-        missed = pl.concat(
-            [
-                frame.filter(_ERRORS > 0).select(*_RESCUE, value="reference", whole=True),
-                mentions(frame).filter(~pl.col("kept")).select(*_RESCUE, "value", whole=False),
-            ]
-        )
-        entry, value = pl.col("alternatives"), pl.col("value")
-        right = pl.when("whole").then(folded(entry) == folded(value)).otherwise(holds(entry, value))
-        entries = (
-            missed.with_row_index().explode("alternatives", empty_as_null=True).group_by("index")
-        )
-        frames[name] = entries.agg(pl.col("bucket", "whole").first(), rescued=right.any())
-    kinds = bins.Bins(["a misheard value", "the whole sentence"], pl.col("whole").cast(int))
-    return trend(frames, kinds, pl.col("rescued"), estimate=share)
+    entry = pl.col("alternatives")
+    series = {}
+    for name, turns in trial.listed.items():
+        values, sentences = mentions(turns).filter(~pl.col("kept")), turns.filter(_ERRORS > 0)
+        series[name] = [
+            _share_listed(values, holds(entry, pl.col("value"))),
+            _share_listed(sentences, folded(entry) == folded(pl.col("reference"))),
+        ]
+    if not any(series["real"]):
+        raise LeftOutError("the logs hold too few such turns")
+    return Figure(["a misheard value", "the whole sentence"], series)
+
+
+def _share_listed(missed: pl.DataFrame, right: pl.Expr) -> Estimate | None:
+    entries = missed.with_row_index().explode("alternatives", empty_as_null=True)
+    lists = entries.group_by("index", "bucket").agg(rescued=right.any())
+    return share(lists, pl.col("rescued")) if len(lists) >= bins.FEWEST_IN_BIN else None
 
 
 def act_types(trial: Trial) -> Figure:

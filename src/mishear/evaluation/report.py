@@ -1,5 +1,6 @@
 """What an evaluation finds. `--json` prints these records, and the page shows them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mishear.evaluation.intervals import Estimate
@@ -57,7 +58,7 @@ class Figure:
     """A value in each bin for each series, or None where the bin holds too little."""
 
     bins: list[str]
-    series: dict[str, list[Estimate | None]]
+    series: Mapping[str, Sequence[Estimate | None]]
 
 
 @dataclass(frozen=True)

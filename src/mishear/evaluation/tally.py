@@ -132,10 +132,9 @@ def _fields(table: pa.Table) -> pl.DataFrame:
     present = [name for name in _FIELDS if name in table.column_names]
     absent = {name: pl.lit(None) for name in _FIELDS if name not in present}
     turns = pl.DataFrame(table.select(present)).with_columns(**absent)
-    outcomes = (
-        table["success"].to_pylist() if "success" in table.column_names else [None] * len(table)
-    )
-    success = pl.Series([_OUTCOMES.get(str(o).strip().lower()) for o in outcomes], dtype=pl.Boolean)
+    logged = table["success"] if "success" in table.column_names else pa.nulls(len(table))
+    outcomes = [_OUTCOMES.get(str(it).strip().lower()) for it in logged.to_pylist()]
+    success = pl.Series(outcomes, dtype=pl.Boolean)
     typed = (pl.col(name).cast(kind) for name, kind in _FIELDS.items())
     return turns.select(*typed, success=success, alternatives=alternatives_of(table))
 

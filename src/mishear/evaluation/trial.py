@@ -56,8 +56,8 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.channel, self.simulator = next(iter(self.channels.items()))
-        self.list_length = self.turns.select(pl.col("alternatives").list.len().max()).item() or 0
-        self.list_length += 1
+        longest = self.turns.select(pl.col("alternatives").list.len().max()).item()
+        self.list_length = 1 + (longest or 0)
 
     @cached_property
     def sides(self) -> dict[str, pl.DataFrame]:
