@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mishear.cli.hearing import add_simulation_options, simulation_settings, utf8
 from mishear.cli.options import positive
+from mishear.errors import MishearError
 
 if TYPE_CHECKING:
     from mishear import Heard, Simulator
@@ -47,6 +48,9 @@ def run(args: argparse.Namespace) -> None:
         spoken = args.source == "act" or (args.source is None and _is_act(sim, text))
         hear = sim.hear_act if spoken else sim.hear
         context = {"condition": args.condition, "task": args.task}
+        for field, value in context.items():
+            if value is not None and not sim.channel.knows(field, value):
+                raise MishearError(f"the {sim.channel_name} channel knows no {field} {value!r}")
         _show([hear(text, **context) for _ in range(args.samples)])
 
 

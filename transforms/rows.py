@@ -15,7 +15,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, check_turns, table_from_rows
-from mishear.formats.cells import TEXT, is_plain, values_of
+from mishear.formats.cells import TEXT, values_of
 from mishear.simulation.columns import RESULTS
 from mishear.simulation.numbering import Numbering
 from mishear.transforms.batches import Batch
@@ -87,12 +87,8 @@ class _Collect(beam.DoFn):
         if not rows:
             return
         fields = table_from_rows(_fields_of(rows))
-        table = pa.table(
-            {
-                **dict(zip(fields.column_names, fields.columns, strict=True)),
-                PLACE: np.arange(len(rows)),
-            }
-        )
+        columns = dict(zip(fields.column_names, fields.columns, strict=True))
+        table = pa.table(columns | {PLACE: np.arange(len(rows))})
         turns, faults = self._check(table)
         Metrics.counter("mishear", "rows_read").inc(len(rows))
         Metrics.counter("mishear", "rows_rejected").inc(len(faults))
@@ -146,7 +142,7 @@ def _plain(value: Any) -> Any:
 def _scatter(batch: Batch, shape: Any) -> list[Any]:
     """Values that no stage changed are the row's own objects, not copies made through Arrow."""
     turns, places = batch.turns, batch.turns[PLACE]
-    origins = [batch.origins.rows[place] for place in _values(places)]
+    origins = [batch.origins.rows[place] for place in values_of(places)]
     rows = list(map(dict.copy, _fields_of(origins)))
     before = batch.origins.table.take(places)
     for name in {*batch.origins.columns, *RESULTS} & {*before.column_names} - {*turns.column_names}:
@@ -155,14 +151,10 @@ def _scatter(batch: Batch, shape: Any) -> list[Any]:
     for name in turns.column_names:
         known = name in before.column_names
         if not known or (name not in _CONTEXT and not turns[name].equals(before[name])):
-            for row, value in zip(rows, _values(turns[name]), strict=True):
+            for row, value in zip(rows, values_of(turns[name]), strict=True):
                 row[name] = value
         elif name == "id" and before[name].null_count:
-            for row, value in zip(rows, _values(turns[name]), strict=True):
+            for row, value in zip(rows, values_of(turns[name]), strict=True):
                 row[name] = value if row.get(name) is None else row[name]
     Metrics.counter("mishear", "rows_written").inc(len(turns))
     return list(map(WindowedValue.with_value, origins, map(shape.build, rows) if shape else rows))
-
-
-def _values(column: pa.ChunkedArray) -> list[Any]:
-    return column.to_pylist() if is_plain(column.type) else values_of(column)

@@ -104,3 +104,9 @@ def test_a_model_without_fragments_scores_or_acts(run, tmp_path):
     assert "50.0% digits" in run("inspect", model)
     assert "through the task channel" in run("inspect", model, "one")[0]
     assert set(run("try", model, "one", "--samples", "30")[1:-2]) == {"heard one", "heard ~one~"}
+
+
+@pytest.mark.parametrize("field", ["condition", "task"])
+def test_try_refuses_a_name_that_would_change_nothing(model, capsys, field):
+    assert main(["try", model, "a cheap bar", f"--{field}", "windy"]) == 1
+    assert f"knows no {field} 'windy'" in capsys.readouterr().err

@@ -107,8 +107,10 @@ def test_lists_are_distinct_and_falling_and_keep_their_top(tourist_model, touris
         lambda sim: sim.hear_act("inform(food="),
         lambda sim: sim.hear_many("one text"),
         lambda sim: sim.hear_many(["a", None]),
-        lambda sim: sim.hear_many({"text": ["a"]}),
+        lambda sim: sim.hear_many({"other": ["a"]}),
         lambda sim: sim.hear_many(["a"], samples=0),
+        lambda sim: sim.hear("yes", grammar=["yes", "no"]),
+        lambda sim: sim.hear_many(["yes"], grammar=["yes", "no"]),
     ],
 )
 def test_bad_input_is_refused(tourist_model, call):

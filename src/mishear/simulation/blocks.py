@@ -42,6 +42,13 @@ class Blocks:
         tables, language = self.model.tables, self.model.manifest["language"]
         return Writer(pa.table(tables["writing"]), tables["vocabulary"]["word"].to_list(), language)
 
+    def check_grammar(self, grammar: Grammar) -> None:
+        if grammar is not None and not self.channel.takes_grammar:
+            raise MishearError(
+                f"the {self.channel_name} channel has no use for a grammar: load the model with "
+                'channel="phonetic"'
+            )
+
 
 @dataclass(frozen=True)
 class Run:
@@ -58,6 +65,7 @@ class Run:
             raise MishearError(f"samples must be at least 1, not {self.samples}")
         if self.source not in (None, "text", "act"):
             raise MishearError(f"the source must be text or act, not {self.source!r}")
+        self.blocks.check_grammar(self.grammar)
 
     @property
     def seed(self) -> int:

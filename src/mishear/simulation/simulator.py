@@ -127,6 +127,8 @@ class Simulator(Blocks):
 
     def odds(self, grammar: Grammar = None) -> float:
         """The dial or, until `tune` sets it, one for the grammar or for speech like the logs'."""
+        if grammar is not None:
+            self.check_grammar(grammar)
         if self.dial is not None:
             return self.dial
         phrases = tuple(grammar or ())
