@@ -38,7 +38,7 @@ def tune_on_files(
     """Gives one dict, with the `dial` that makes the chosen word error rate on this input."""
     turns, _ = pipeline | "Read" >> ReadTurns(source)
     turns = turns | "Number" >> MapBatches(repeat_turns)
-    sample = turns | "Sample" >> SampleTurns(whole_dialogues=False)
+    sample = turns | "Sample" >> SampleTurns()
     return sample | "Tune" >> beam.Map(_tune, simulation)
 
 

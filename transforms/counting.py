@@ -77,7 +77,7 @@ def unpack_counts(buckets: Iterable[tuple[str, bytes]]) -> dict[str, pl.DataFram
     tables: dict[str, list[pl.DataFrame]] = {}
     for name, packed in buckets:
         tables.setdefault(name, []).append(pl.read_ipc(packed))
-    return {name: pl.concat(parts) for name, parts in tables.items()}
+    return {name: pl.concat(parts, how="diagonal_relaxed") for name, parts in tables.items()}
 
 
 class _Count(beam.DoFn):

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import apache_beam as beam
-import pyarrow as pa
 from apache_beam.pvalue import AsSingleton
 
 from mishear.corpus.evidence import Evidence
@@ -21,7 +20,6 @@ from mishear.storage.models import check_model_folder, write_model
 from mishear.transforms.batches import BulkyCoder
 from mishear.transforms.counting import count_tables, unpack_counts
 from mishear.transforms.learn_settings import with_large_files
-from mishear.transforms.sampling import SampleTurns
 
 beam.coders.registry.register_coder(Model, BulkyCoder)
 beam.coders.registry.register_coder(Evidence, BulkyCoder)
@@ -40,10 +38,8 @@ class SurveyCorpus(LearningStep):
 
     def expand(self, aligned: beam.PCollection) -> beam.PCollection:
         counts = count_tables(aligned, survey_counters(self.settings), self.settings.min_callers)
-        sample = aligned | "Sample" >> SampleTurns()
-        return sample | "Fit" >> beam.Map(_survey, counts, self.settings).with_output_types(
-            Evidence
-        )
+        once = aligned.pipeline | "Once" >> beam.Impulse()
+        return once | "Fit" >> beam.Map(_survey, counts, self.settings)
 
 
 class FitBlock(LearningStep):
@@ -166,8 +162,8 @@ def _fit_blocks(
     return evidence, *map(part, names)
 
 
-def _survey(sample: pa.Table, buckets: Any, settings: Any) -> Evidence:
-    return survey(unpack_counts(buckets), sample, with_large_files(settings))
+def _survey(_: bytes, buckets: Any, settings: Any) -> Evidence:
+    return survey(unpack_counts(buckets), with_large_files(settings))
 
 
 def _fit(evidence: Evidence, name: str, buckets: Any, *parts: Any) -> Model:

@@ -8,13 +8,17 @@ import pyarrow as pa
 
 from mishear.channels.base import Channel
 from mishear.channels.batch import to_references
+from mishear.channels.fragment.counting import FRAGMENTS
 from mishear.channels.registry import channel_class
 from mishear.channels.task import TaskChannel
 from mishear.compiled.strings import to_arrow
+from mishear.corpus.counts import subtract
 from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
+from mishear.language.learn import language_without
 from mishear.model.folder import Model
 from mishear.text.align import word_errors
+from mishear.text.tokens import Tokens
 
 _LOG_ODDS = (16, 12, 9, 7, 5, 4, 3, 2, 1, 0, -1, -2, -3, -4, -6, -8)
 _LOWEST_RATE = 0.03  # Below this, the rate is in proportion to the odds.
@@ -25,7 +29,7 @@ _TOLERANCE = 0.03
 
 def fit_dial(evidence: Evidence) -> Model:
     """Measured on references of the sample, which the model does not keep."""
-    said = evidence.sample.said
+    model, said = _held_out(evidence)
     # From all over the sample, whose dialogues lie together.
     rows = np.random.default_rng(0).permutation(np.flatnonzero(said.sizes()))
     sizes = said.sizes()[rows]
@@ -34,7 +38,7 @@ def fit_dial(evidence: Evidence) -> Model:
     curves = {}
     for name in evidence.model.manifest["channels"]:
         for published in (False, True) if name == "fragment" else (False,):
-            channel = channel_class(name)(evidence.model, published)
+            channel = channel_class(name)(model, published)
             points = [[at, float(f"{rate:.3g}")] for at, rate in _rates(channel, texts, sizes)]
             curves[_curve_name(name, published)] = points[::-1]
     return Model({"dial": curves})
@@ -51,6 +55,25 @@ def odds_on_curve(model: Model, channel: str, as_published: bool, wer: float) ->
     if wer < rates[0]:
         return math.exp(log_odds[0]) * wer / rates[0]
     return math.exp(np.interp(math.log(wer), np.log(rates), log_odds))
+
+
+def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
+    """Sentences, and the model without their counts: it would hear its own too well.
+
+    A small sample is all needed, and is measured as it is.
+    """
+    held, model = next(evidence.folds()), evidence.model
+    if len(held.said.ids) < _FEWEST_WORDS:
+        return model, evidence.sample.said
+    counters = {"fragments": FRAGMENTS}
+    for name in model.manifest["channels"]:
+        counters |= channel_class(name).counters
+    rest = {
+        name: subtract(model.tables[name], evidence.recount(counter, held))
+        for name, counter in counters.items()
+        if name in model.tables and getattr(counter, "stored", False)
+    }
+    return language_without(evidence, held) | Model(tables=rest), held.said
 
 
 def _curve_name(channel: str, as_published: bool) -> str:

@@ -1,19 +1,22 @@
 """Everything that a block is fitted on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from mishear.corpus.aligned import Aligned
+from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.counts import Counter
 from mishear.corpus.privacy import Privacy
+from mishear.corpus.sample import column_hashes
 from mishear.corpus.settings import LearnSettings
 from mishear.model.folder import Model
 from mishear.text.tokens import tokenise
 
 _AMPLE_TURNS = 20_000
+_FOLDS, _LONG_SENTENCE = 5, 4
 
 
 @dataclass
@@ -44,6 +47,23 @@ class Evidence:
             return False
         earlier = self.model.manifest["base"]["turns"]
         return 4 * self.sample.turns.num_rows < min(earlier, _AMPLE_TURNS)
+
+    def folds(self) -> Iterator[Aligned]:
+        """Parts of the sample to hold out in turn, each as new to the rest as later speech will be.
+
+        So a dialogue stays whole, as do the readings of one long sentence.
+        """
+        turns, said = self.sample.turns, self.sample.said
+        long = said.sizes() >= _LONG_SENTENCE
+        groups = np.where(long, said.signatures(), np.arange(turns.num_rows))
+        dialogues = column_hashes(turns, "dialogue")
+        for keys in (np.where(dialogues != 0, dialogues, groups), groups, np.arange(len(groups))):
+            folds = keys % _FOLDS
+            if np.bincount(folds).max() <= len(folds) / 2:  # Not so with two long dialogues.
+                break
+        texts = turns.select([n for n in ("reference", "hypothesis") if n in turns.column_names])
+        for fold in np.unique(folds):
+            yield align_pairs(texts.filter(folds == fold), self.settings.language)
 
     def recount(self, counter: Counter, part: Aligned) -> pl.DataFrame:
         """What a part of the sample added to a count table."""

@@ -29,13 +29,15 @@ def _spellings(tokens: Tokens, heard: bool) -> pl.DataFrame:
     )
     at = distinct["at"].to_numpy().astype(np.int64)
     spellings = pl.Series(tokens.spellings(at))
+    too_long = spellings.str.len_bytes() > LONGEST_WORD
+    spellings = spellings.set(too_long, WITHHELD)
     return distinct.select(
         id=pl.when(spellings == WITHHELD).then(WITHHELD_ID).otherwise(pl.Series(tokens.ids[at])),
         spelling=spellings,
         heard=heard,
         initial="initial",
         count="count",
-    ).filter(pl.col("spelling").str.len_bytes() <= LONGEST_WORD)
+    )
 
 
 def fit_vocabulary(spellings: pl.DataFrame) -> pl.DataFrame:

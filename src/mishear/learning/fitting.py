@@ -11,7 +11,6 @@ import pyarrow as pa
 from mishear.corpus import counts as count_tables
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.sample import sample_turns
 from mishear.corpus.settings import LearnSettings
 from mishear.learning.blocks import BLOCKS, Block
 from mishear.learning.survey import survey, survey_counters
@@ -25,9 +24,8 @@ def learn(tables: Iterable[pa.Table], settings: LearnSettings | None = None) -> 
     for block in BLOCKS:
         counters |= block.counters(settings)
     sums = {name: count_tables.Sum(counter) for name, counter in counters.items()}
-    sample = pa.table({})
     for turns in tables:
-        batch, sample = align_pairs(turns, settings.language), sample_turns([sample, turns])
+        batch = align_pairs(turns, settings.language)
         for name, counter in counters.items():
             sums[name].add(counter.of(batch, settings.min_callers))
     counts = {
@@ -35,7 +33,7 @@ def learn(tables: Iterable[pa.Table], settings: LearnSettings | None = None) -> 
         for name, counter in counters.items()
         if sums[name].tables
     }
-    evidence = survey(counts, sample, settings)
+    evidence = survey(counts, settings)
     parts: dict[str, Model] = {}
     for block in BLOCKS:
         parts[block.name] = fit_block(block, evidence, counts, [parts[n] for n in block.needs])

@@ -1,15 +1,14 @@
 """The first step of learning: a corpus's totals, its words, and what of it is private."""
 
 import polars as pl
-import pyarrow as pa
 
 from mishear.corpus.aligned import Aligned, align_pairs
-from mishear.corpus.callers import CallerCounter, count_callers
+from mishear.corpus.callers import caller_counter
 from mishear.corpus.counts import Counter, ordered
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.privacy import Privacy
-from mishear.corpus.sample import in_content_order
 from mishear.corpus.settings import LearnSettings
+from mishear.corpus.turns import TurnCounter, count_turns, draw_sample
 from mishear.corpus.vocabulary import classify, count_spellings, fit_vocabulary, withhold_words
 from mishear.errors import MishearError
 from mishear.learning.base import add_base, open_base
@@ -20,20 +19,24 @@ _TOTALS = ("turns", "pairs", "words", "errors", "wrong_turns")
 
 
 def survey_counters(settings: LearnSettings) -> dict[str, Counter]:
-    counters = {"totals": Counter(_count_totals), "spellings": Counter(count_spellings)}
+    counters = {
+        "totals": Counter(_count_totals),
+        "spellings": Counter(count_spellings),
+        "turns": TurnCounter(count_turns),
+    }
     if settings.min_callers > 1:
-        counters["common_runs"] = CallerCounter(count_callers, min_callers=settings.min_callers)
+        counters["common_runs"] = caller_counter(settings.min_callers)
     return counters
 
 
-def survey(counts: dict[str, pl.DataFrame], turns: pa.Table, settings: LearnSettings) -> Evidence:
-    """The evidence that all blocks share, from `survey_counters`' tables and the sample."""
-    if not turns.num_rows:
+def survey(counts: dict[str, pl.DataFrame], settings: LearnSettings) -> Evidence:
+    """The evidence that all blocks share, from `survey_counters`' tables."""
+    if "turns" not in counts or counts["turns"].is_empty():
         raise MishearError("the corpus has no turns to learn from")
     totals = dict(counts["totals"].iter_rows())
     if not totals["words"]:
         raise MishearError("the corpus has no words to learn from: every reference is empty")
-    sample, base = align_pairs(in_content_order(turns), settings.language), open_base(settings)
+    sample, base = align_pairs(draw_sample(counts["turns"]), settings.language), open_base(settings)
     min_callers = 1 if totals["synthetic"] == totals["turns"] else settings.min_callers
     common_runs = counts["common_runs"]["run"].to_numpy() if min_callers > 1 else None
 

@@ -28,7 +28,7 @@ _TOLERANCE = 0.03
 def find_odds(run: Run, turns: pa.Table, wer: float) -> float:
     if "id" not in turns.column_names:
         turns = turns.add_column(0, "id", [np.arange(turns.num_rows)])
-    turns = sample_turns([repeat_turns(turns)], whole_dialogues=False)
+    turns = sample_turns([repeat_turns(turns)])
     words = len(tokenise(_said(replace(run, samples=1), turns).texts).ids)
     if not words or not wer:
         return float(wer > 0)

@@ -13,31 +13,32 @@ from mishear.compiled.random import mix
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.counts import subtract
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.sample import column_hashes
 from mishear.language.learn import language_without
 from mishear.language.scoring import LanguageModel
 from mishear.model.folder import Model
 from mishear.text.tokens import Tokens
 
-_FOLDS = 5
 _ENOUGH_WORDS = 30_000
 
 
 def fit_weights(evidence: Evidence) -> Model:
-    weights = match_moments([_overgenerate(evidence, held) for held in _folds(evidence.sample)])
+    weights = match_moments([_overgenerate(evidence, held) for held in _folds(evidence)])
     return Model({"fragment": weights._asdict()})
 
 
-def _folds(sample: Aligned) -> Iterator[Aligned]:
-    """Whole dialogues where there are any, and only as many folds as it takes."""
-    dialogues = column_hashes(sample.turns, "dialogue")
-    folds = np.where(dialogues != 0, dialogues, np.arange(len(dialogues))) % _FOLDS
+def _folds(evidence: Evidence) -> Iterator[Aligned]:
+    """The turns that have a hypothesis, in only as many folds as it takes."""
     words = 0
-    for fold in range(_FOLDS):
-        held = (folds == fold) & sample.logged()
-        if held.any() and words < _ENOUGH_WORDS:
-            words += sample.said.sizes()[held].sum()
-            yield align_pairs(sample.turns.select(["reference", "hypothesis"]).filter(held))
+    for fold in evidence.folds():
+        if (logged := fold.logged()).any():
+            words += fold.said.sizes()[logged].sum()
+            yield (
+                fold
+                if logged.all()
+                else align_pairs(fold.turns.filter(logged), evidence.settings.language)
+            )
+        if words >= _ENOUGH_WORDS:
+            return
 
 
 def _overgenerate(evidence: Evidence, held: Aligned) -> Fold:
