@@ -32,7 +32,7 @@ def commonest_confusions(both: AlignedTurns) -> dict[str, list[Confusion]]:
 
 def sample_turns(both: AlignedTurns) -> list[Example]:
     """Of those that either side got wrong."""
-    faulty = both.turns["errors"].to_numpy().reshape(2, -1).any(axis=0)
+    faulty = both.turns["errors"].to_numpy().reshape(2, -1).sum(axis=0) > 0
     return readable_examples(both, faulty, EXAMPLES)
 
 

@@ -26,7 +26,8 @@ def find_giveaways(features: Features, both: AlignedTurns, buckets: pl.Series) -
     # One speaker's habit is no giveaway: the gap must hold from group to group.
     steady = abs(gaps) > _LEAST_Z * np.sqrt(((groups @ excess) ** 2).sum(axis=0))
     clarity = abs(gaps) / np.sqrt(present.sum(axis=0).clip(1))
-    found, explained = [], np.zeros(2 * count, bool)
+    found: list[Giveaway] = []
+    explained = np.zeros(2 * count, bool)
     for at in sorted(np.flatnonzero(steady), key=lambda at: -clarity[at]):
         has = present[:, [at]].toarray().ravel() > 0
         if explained[has].mean() <= _MOST_OVERLAP and len(found) < GIVEAWAYS:

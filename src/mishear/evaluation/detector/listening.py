@@ -28,8 +28,8 @@ def sound(aligned: AlignedTurns, pronouncer: Pronouncer) -> Features:
     phrases = pl.concat([links["said"], links["heard"]]).unique()
     phones = {phrase: _phones(pronouncer, phrase) for phrase in phrases}
     spoken = pl.col("said", "heard").replace_strict(phones, return_dtype=pl.String)
-    runs = links.with_columns(spoken).group_by("run", maintain_order=True)
-    runs = runs.agg(pl.col("row", "wrong").first(), pl.col("said", "heard").str.join())
+    by_run = links.with_columns(spoken).group_by("run", maintain_order=True)
+    runs = by_run.agg(pl.col("row", "wrong").first(), pl.col("said", "heard").str.join())
     said, heard = runs["said"].to_list(), runs["heard"].to_list()
     classes = [[text.translate(_CLASSES) for text in side] for side in (said, heard)]
     vowels = np.array([[text.count("V") for text in side] for side in classes], int)
