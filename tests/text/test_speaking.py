@@ -22,6 +22,7 @@ from mishear.text.values import normalise_values, same_value
         ("order AB-12X, a 10-minute wait", "order a b twelve x, a ten-minute wait"),
         ("j.lee7@mail.com", "j dot lee seven at mail dot com"),
         ("see Dr. Lee at 4 Elm St.", "see doctor Lee at four Elm street."),
+        ("#5 is 5%off, a $35 fee", "number five is five percent off, a thirty five dollar fee"),
         ("15 People", "Fifteen People"),
     ],
 )

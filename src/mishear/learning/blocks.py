@@ -19,7 +19,7 @@ from mishear.errors import MishearError
 from mishear.language.learn import fit_language_model
 from mishear.language.ngrams import NGRAMS
 from mishear.learning.overlap import fit_fingerprints
-from mishear.learning.writing import WRITING, fit_writing
+from mishear.learning.writing import fit_writing
 from mishear.model.folder import Model
 from mishear.semantics.acts import understanding
 from mishear.semantics.decoder import load_decoder
@@ -57,10 +57,6 @@ def _fragment_counters(settings: LearnSettings) -> dict[str, Counter]:
 
 def _utterance_counters(settings: LearnSettings) -> dict[str, Counter]:
     return {"utterances": UTTERANCES}
-
-
-def _writing_counters(settings: LearnSettings) -> dict[str, Counter]:
-    return {"writing": WRITING}
 
 
 def _channel_counters(settings: LearnSettings) -> dict[str, Counter]:
@@ -101,7 +97,7 @@ _HEARING = ("FitLanguageModel", "CountFragments", "FitConfidence")
 
 BLOCKS = (
     Block("TakeFingerprints", fit_fingerprints),
-    Block("CountWritingHabits", fit_writing, _writing_counters),
+    Block("CountWritingHabits", fit_writing),
     Block("FitLanguageModel", fit_language_model, _ngram_counters),
     Block("CountFragments", fit_fragments, _fragment_counters),
     Block("BuildTemplates", build_templates, _utterance_counters),

@@ -3,19 +3,11 @@
 import polars as pl
 import pyarrow as pa
 
-from mishear.corpus.aligned import Aligned
-from mishear.corpus.counts import Counter
+from mishear.corpus.counts import BUCKETS, ROWS_PER_BUCKET, commonest, merge, ordered
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.privacy import WITHHELD, Privacy
 from mishear.model.folder import Model
 from mishear.text.writing.counting import COLUMNS, count_habits
-
-
-def _count(batch: Aligned) -> pl.DataFrame:
-    if not batch.logged().any():
-        return pl.DataFrame(schema=COLUMNS)
-    logged = batch.turns.filter(pa.array(batch.logged()))
-    return count_habits(logged["reference"], logged["hypothesis"])
 
 
 def _withhold(habits: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
@@ -26,8 +18,15 @@ def _withhold(habits: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
     return habits.with_columns(word=pl.when(stored).then("word").otherwise(pl.lit(WITHHELD)))
 
 
-WRITING = Counter(_count, withhold=_withhold, stored=True)
-
-
 def fit_writing(evidence: Evidence) -> Model:
-    return Model(tables={"writing": evidence.counts["writing"]})
+    """Counted on the sample, which bounds the cost, and added to a base model's counts."""
+    turns, tables = evidence.sample.turns, [pl.DataFrame(schema=COLUMNS)]
+    if evidence.sample.logged().any():
+        turns = turns.filter(pa.array(evidence.sample.logged()))
+        language = evidence.model.manifest["language"]
+        habits = count_habits(turns["reference"], turns["hypothesis"], language)
+        tables.append(habits if evidence.privacy.public else _withhold(habits, evidence.privacy))
+    if evidence.base:
+        tables.append(evidence.base.tables["writing"])
+    habits = commonest(merge(tables), BUCKETS * ROWS_PER_BUCKET)
+    return Model(tables={"writing": ordered(habits)})

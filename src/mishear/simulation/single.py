@@ -21,7 +21,7 @@ from mishear.semantics.acts import same_act
 from mishear.semantics.questions import question_hash
 from mishear.simulation.blocks import Blocks
 from mishear.simulation.heard import Heard
-from mishear.text.speaking import speak
+from mishear.text.speaking import speech_of
 from mishear.text.writing.writer import SingleWriter
 
 _NO_CONTEXT = (None,) * len(CONTEXT)
@@ -35,8 +35,8 @@ class SingleCalls:
         self._nbest = blocks.settings.nbest or 1
         self._decode = blocks.decoder.decode if blocks.decoder else None
         self._by_act = self._decode is not None and BY_ACT in blocks.channel.confidence_levels
-        self._language = blocks.model.manifest["language"]
-        self._find_clue = re.compile(blocks.writer.language.clue).search
+        self._language = blocks.writer.language
+        self._find_clue = re.compile(self._language.clue).search
         self._write = SingleWriter(blocks.writer).write
         self._keys = np.zeros(2, np.int64)
         self._turn_keys = self._keys.data
@@ -69,8 +69,8 @@ class SingleCalls:
         key = self._turn_keys[0]
         try:
             text = normalize("NFC", text).strip()
-            expressive = text if self._find_clue(text) else ""
-            encoded = (speak(text, self._language, key) if expressive else text).encode()
+            speech = speech_of(self._language, text, key) if self._find_clue(text) else None
+            encoded = (speech.text if speech else text).encode()
         except (TypeError, UnicodeEncodeError):
             raise MishearError(f"what was said must be Unicode text, not {text!r:.40}") from None
         size = len(encoded)
@@ -85,10 +85,10 @@ class SingleCalls:
         data, offsets, lists = self._views
         count = lists[1]
         if count == 1:
-            hypotheses = [self._write(data[: offsets[1]], expressive, key)]
+            hypotheses = [self._write(data[: offsets[1]], speech, key)]
         else:
             drafts = (data[offsets[i] : offsets[i + 1]] for i in range(count))
-            hypotheses = list(dict.fromkeys(self._write(it, expressive, key) for it in drafts))
+            hypotheses = list(dict.fromkeys(self._write(it, speech, key) for it in drafts))
             count = lists[1] = len(hypotheses)
 
         decoding = self._decode, self._fields[QUESTION], self._key

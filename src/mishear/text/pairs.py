@@ -94,9 +94,9 @@ def agree(language: Language, *texts: str) -> list[Reading]:
         {
             at: _all_readings(language, it.expression)
             for at, it in enumerate(side[:_MOST_CHOICES])
-            if it.expression not in others
+            if it.expression not in others and f" {said[at]} " not in f" {other.lower()} "
         }
-        for side, others in zip(found, reversed(values), strict=True)
+        for side, said, others, other in zip(found, chosen, values[::-1], texts[::-1], strict=True)
     ]
     for (i, first), (j, second) in product(options[0].items(), options[1].items()):
         if common := [reading for reading in first if reading in second]:

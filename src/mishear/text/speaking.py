@@ -2,33 +2,55 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mishear.compiled.strings import to_arrow, to_strings
-from mishear.text.expressions.expression import Found
+from mishear.text.expressions.expression import Expression, Found
 from mishear.text.expressions.languages import UNSPACED, Language, language_named
 
-_is_letter = re.compile(rf"[^\W{UNSPACED}]").match
+is_letter = re.compile(rf"[^\W{UNSPACED}]").match
+
+
+class Source(NamedTuple):
+    """An expression of the input, its text there, and the words in which it was said."""
+
+    expression: Expression
+    text: str
+    words: str
+
+
+class Speech(NamedTuple):
+    text: str
+    sources: list[Source]
 
 
 def speak(text: str, language: str = "en", key: int = 0) -> str:
     """The spoken form. `key` chooses among readings, such as "oh" or "zero"; 0 is the plainest."""
-    grammar = language_named(language)
-    found = grammar.find_written(text)
-    return spoken_text(text, found, readings(grammar, text, found, key)) if found else text
+    return speech_of(language_named(language), text, key).text
+
+
+@lru_cache(maxsize=16_384)  # Writing asks again for what was just spoken, a batch later.
+def speech_of(language: Language, text: str, key: int) -> Speech:
+    found = language.find_written(text)
+    if not found:
+        return Speech(text, [])
+    said = readings(language, text, found, key)
+    sources = [Source(it[2], text[it[0] : it[1]], said[at]) for at, it in enumerate(found)]
+    return Speech(spoken_text(text, found, said), sources)
 
 
 def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None) -> pa.Array:
     """`speak` for a list or a column, with a key for each text. Nulls become empty."""
-    texts = to_arrow(to_strings(texts))
-    rows = matching(texts, language_named(language).clue)
+    texts, grammar = to_arrow(to_strings(texts)), language_named(language)
+    rows = matching(texts, grammar.clue)
     chosen = [0] * len(rows) if keys is None else keys[rows].tolist()
     pairs = zip(texts.take(rows).to_pylist(), chosen, strict=True)
-    return replace_rows(texts, rows, [speak(text, language, key) for text, key in pairs])
+    return replace_rows(texts, rows, [speech_of(grammar, *pair).text for pair in pairs])
 
 
 def readings(language: Language, text: str, found: list[Found], key: int) -> list[str]:
@@ -42,17 +64,15 @@ def readings(language: Language, text: str, found: list[Found], key: int) -> lis
 
 def spoken_text(text: str, found: list[Found], said: Iterable[str]) -> str:
     """The text with each expression as it is `said`."""
-    result, at = "", 0
+    parts, at = [], 0
     for (start, stop, _), words in zip(found, said, strict=True):
-        if not at and not text[:start].strip() and text != text.lower():
+        before = text[at:start]
+        if not at and not before.strip() and text != text.lower():
             words = words[0].upper() + words[1:]
-        result, at = _join(_join(result, text[at:start]), words), stop
-    return _join(result, text[at:])
-
-
-def _join(left: str, right: str) -> str:
-    touching = left[-1:].isalnum() and _is_letter(right) and _is_letter(left[-1])
-    return f"{left} {right}" if touching else left + right
+        touches = is_letter(text, stop) and is_letter(words)  # As in "#5" and "5%off".
+        parts += before, words, " " if touches else ""
+        at = stop
+    return "".join(parts) + text[at:]
 
 
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Compare texts by what they mean: `$50` equals "fifty dollars"."""
 
 import re
+from collections.abc import Collection
 from decimal import Decimal
 
 from mishear.text.expressions import english
@@ -47,7 +48,7 @@ def same_value(said: str, heard: str, language: str | None = "en") -> bool:
 
 
 def spoken_expressions(
-    language: Language, parts: list[str], expected: frozenset[Kind] = frozenset()
+    language: Language, parts: list[str], expected: Collection[Kind] = ()
 ) -> list[Found]:
     """The expressions in the output of `split_text`, by word. None reaches across a pause."""
     words, found, start = [word.lower() for word in parts[1::2]], [], 0

@@ -136,29 +136,11 @@ def language_of(text: str, given: str | None = None) -> Language:
             if re.search(script, text):
                 return language_named(code)
     words = set(text.lower().split())
-    code, votes = vote(words)
+    code, votes = ("en", 3) if len(words & _VOTERS["en"]) > 2 else vote(words)
     if votes > (code != "en" and text.isascii() and len(words) < 5):
         return language_named(code)
     foreign = not text.isascii() and any(c.isalpha() for c in text if not c.isascii())
     return language_named("" if foreign else "en")
-
-
-@cache
-def may_hold_number(code: str | None) -> str:
-    """A pattern for RE2 that finds number words: of one language, or of any that can be guessed."""
-    words = {
-        word for it in ([code] if code else [*_COMMON_WORDS, *_SCRIPTS]) for word in _openers(it)
-    }
-    return "|".join(rf"\b{word}\b" if word.isascii() else word for word in sorted(words)) or "\0"
-
-
-def _openers(code: str) -> Collection[str]:
-    """The words for small and round numbers, which are quick to list."""
-    language = language_named(code)
-    if not isinstance(language, Cardinals):
-        return language.number_words
-    numbers = map(str, [*range(31), *range(40, 101, 10), 1000])
-    return {split_text(language.say(Expression(Kind.NUMBER, it), 0))[1] for it in numbers}
 
 
 def vote(words: set[str]) -> tuple[str, int]:

@@ -27,7 +27,7 @@ def say(expression: Expression, way: int) -> str:
 
 def way_after(before: str, way: int) -> int:
     """The way that suits the text before: "a five dollar fee", and not "the a hundred"."""
-    article = _ARTICLE(before)
+    article = _ARTICLE(before) if way & _DOUBLE or before[-2:] in ("a ", "n ", "A ") else None
     return way & ~_DOUBLE | _SINGULAR * bool(article[1]) if article else way
 
 

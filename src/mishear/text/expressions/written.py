@@ -22,11 +22,15 @@ _CURRENCY = f"[{''.join(english.CURRENCIES)}]"
 _SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _UNITS = english.UNIT_NAMES | {sign.lower(): sign for sign in english.UNITS}
 _UNITS |= {"lbs": "lb", "mins": "min", "hrs": "hr", "usd": "$", "eur": "€", "gbp": "£"}
-_MONTH = re.compile(rf"\b(?:{_any(english.MONTHS)}|jan|feb|ma?r|apr|ju[nl]|aug|sept?|oct|nov|dec)$")
+_MONTHS = {*english.MONTHS, "sept", *(month[:3] for month in english.MONTHS)}
+_SEPARATORS = str.maketrans("", "", " ()-.")
+_is_range = re.compile(r"(?:19|20)\d\d-(?:19|20)\d\d|\d+00-\d+00").fullmatch
+
+_OPENERS = tuple(short + gap for short in english.BEFORE_A_NUMBER for gap in (" ", ". "))
 
 _PATTERNS = {
-    "address": r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64}){1,4}|(?:https?://)?"
-    rf"(?:[A-Za-z0-9-]{{1,64}}\.){{1,4}}(?:{_any(english.DOMAINS)})(?:/[\w./-]{{0,99}}\w)?",
+    "address": r"(?=[^ .@]{1,64}+[.@])(?:[\w.+-]{1,64}+@[\w-]{1,64}(?:\.[\w-]{1,64}){1,4}|(?:https?://)?"
+    rf"(?:[A-Za-z0-9-]{{1,64}}\.){{1,4}}(?:{_any(english.DOMAINS)})(?:/[\w./-]{{0,99}}\w)?)",
     "date": r"\d{4}-[01]\d-[0-3]\d|[0-3]?\d/[0-3]?\d(?:/\d\d(?:\d\d)?)?",
     "time": r"(?P<hour>[01]?\d|2[0-4])(?:(?:[:. ]?(?P<minute>[0-5]\d))? ?(?P<half>[apAP])"
     r"(?:\. ?[mM]\b\.?|[mM])|:(?P<minutes>[0-5]\d)|(?: o['’]clock))",
@@ -55,9 +59,10 @@ _find = re.compile(
 def find_written(text: str) -> list[Found]:
     found, at = [], 0
     while clue := _find_clue(text, at):
-        # From the word before the clue's, which may be a month or "No.".
-        word = max(text.rfind(" ", at, clue.start()), at)
-        match = _find(text, max(word - 4, at) if text[word - 1 : word] in ".nrl" else word)
+        word = max(text.rfind(" ", at, clue.start()) + 1, at)
+        if word > at and text.endswith(_OPENERS, at, word):
+            word = max(word - 5, at)
+        match = _find(text, word)
         if not match:
             break
         start, at = match.span()
@@ -88,11 +93,11 @@ def _amount(match: re.Match[str]) -> Expression:
     )
     if number == match[0] and number.isdigit():
         before = match.string[max(match.start() - 11, 0) : match.start()].rstrip(". ").lower()
-        if len(number) < 3 and 0 < int(number) < 32 and _MONTH.search(before):
+        if len(number) < 3 and 0 < int(number) < 32 and before.rpartition(" ")[2] in _MONTHS:
             return Expression(Kind.ORDINAL, number)
         return _plain(number)
     unit = sign[0] if sign else _UNITS[unit.casefold()] if unit else ""
-    value = "-" * bool(minus) + "0" * (number[0] == ".") + re.sub("[, ]", "", number)
+    value = "-" * bool(minus) + "0" * (number[0] == ".") + number.replace(",", "").replace(" ", "")
     scale = _SHORT_SCALES[short.lower()] if short else scale or ""
     return Expression(kind_of_amount(unit), value, unit, scale)
 
@@ -130,9 +135,9 @@ def _date(match: re.Match[str]) -> Expression | None:
 
 
 def _digits(match: re.Match[str]) -> Expression:
-    if re.fullmatch(r"(?:19|20)\d\d-(?:19|20)\d\d|\d+00-\d+00", match[0]):
+    if _is_range(match[0]):
         return Expression(Kind.RANGE, match[0])
-    return Expression(Kind.DIGITS, re.sub(r"[^\d+]", "", match[0]))
+    return Expression(Kind.DIGITS, match[0].translate(_SEPARATORS))
 
 
 def _code(match: re.Match[str]) -> Expression | None:

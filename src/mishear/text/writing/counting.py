@@ -43,7 +43,7 @@ class _Looks(NamedTuple):
     plain: np.ndarray
 
 
-def count_habits(references: Any, hypotheses: Any, language: str | None = None) -> pl.DataFrame:
+def count_habits(references: Any, hypotheses: Any, language: str = "en") -> pl.DataFrame:
     said, heard = read_aloud(references, hypotheses, language)
     said_words, heard_words = tokenise(said), tokenise(heard)
     seen = Counter(seen_forms(references, hypotheses, language))

@@ -3,17 +3,19 @@
 import re
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from mishear.text.expressions.expression import Expression, Found, Kind
+from mishear.text.expressions.expression import Expression, Kind
 from mishear.text.expressions.languages import UNSPACED, Language, split_text
+from mishear.text.speaking import Source, Speech, is_letter
 from mishear.text.values import spoken_expressions
 from mishear.text.writing import forms
 from mishear.text.writing.forms import ONE, TENS, WORDS
 
 _DIGITS = "digits"  # In any form.
+_PLACEHOLDER = "\ua66e"  # A letter that has no case, and that no living language uses.
 _SIZES = range(8)
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
 
@@ -22,16 +24,10 @@ class _Shares(NamedTuple):
     forms: list[str]
     cumulative: list[float]
 
-    def draw(self, luck: float) -> str:
+    def draw(self, key: int) -> str:
+        """By the turn's key alone, so that "two or three" is all in one style."""
+        luck = (key >> 11 & 0xFFFFFFFF) / 2**32
         return self.forms[bisect(self.cumulative, luck * self.cumulative[-1])]
-
-
-class Written(NamedTuple):
-    """An expression of the input, its text there, and the words in which it was said."""
-
-    expression: Expression
-    text: str
-    words: list[str]
 
 
 class ExpressionWriter:
@@ -55,72 +51,65 @@ class ExpressionWriter:
         self.knows_any = bool(written)
         self.only_words = written == {WORDS}
 
-    def write(self, hypothesis: str, inputs: list[Written], key: int) -> str:
-        parts = split_text(hypothesis)
-        words = list(map(str.lower, parts[1::2]))
-        intact = dict(self._intact(words, inputs)) if inputs else {}
-        found = [Found(start, start + len(it.words), it.expression) for start, it in intact.items()]
-        if not found or not self._nothing_else(words, found):
-            rest = parts.copy()
-            for start, stop, _ in found:
-                rest[2 * start + 1 : 2 * stop : 2] = ["_"] * (stop - start)
-            expected = frozenset(it.expression.kind for it in inputs)
-            found += spoken_expressions(self._language, rest, expected)
-            found.sort()
-        words.append("")
-        luck = (key >> 11) % 2**32 / 2**32  # One draw, so that "two or three" is all in one style.
-        for start, stop, expression in reversed(found):
-            before, after = words[start - 1], words[stop]
-            lone = stop == start + 1 and bool(_is_unspaced(words[start]))
-            text = self._text(expression, intact.get(start), inputs, before, after, luck, lone)
-            if text is not None:
-                if text[-1] == "." and parts[2 * stop][:1] == ".":
-                    text = text[:-1]
-                parts[2 * start + 1 : 2 * stop] = [text]
-        return "".join(parts)
+    def set_aside(self, draft: str, speech: Speech, key: int) -> tuple[str, list[str]]:
+        """Write each expression of the input that came through word for word.
 
-    def _nothing_else(self, words: list[str], found: list[Found]) -> bool:
-        """Whether the words outside what was found are sure to hold no expression."""
-        others = words[: found[0].start] + words[found[0].stop :]
-        lone = len(found) == 1 and not any(len(word) == 1 and word not in "ai" for word in others)
-        return lone and not any(map(self._language.number_words.__contains__, others))
-
-    def _intact(self, words: list[str], inputs: list[Written]) -> Iterator[tuple[int, Written]]:
-        """Where each expression of the input came through word for word.
-
-        Only the input can tell that "twenty five" was `20 5`, or "fifteen fifty" a price.
+        Only the input can tell that "twenty five" was `20 5`, or "fifteen fifty" a price. Gives the
+        draft with a placeholder for each, which typesetting cannot harm, and their texts.
         """
-        numbers, at = self._language.number_words, 0
-        edges = {it.words[end] for it in inputs for end in (0, -1)} if len(inputs) > 1 else ()
-        for written in inputs:
-            if written.expression.kind == Kind.DATE and self.knows_any:
-                continue  # A recogniser writes its month, day and year as it would any others.
-            size, first = len(written.words), written.words[0]
-            for start in range(at, len(words) - size + 1):
-                if words[start] == first and words[start : start + size] == written.words:
-                    beside = (
-                        words[max(start - 1, 0) : start] + words[start + size : start + size + 1]
-                    )
-                    grown = any(word in numbers and word not in edges for word in beside)
-                    if not (grown and forms.has_forms(written.expression)):
-                        yield start, written
-                        at = start + size
-                        break
+        if _PLACEHOLDER in draft:
+            return draft, []
+        head, texts, numbers = "", [], self._language.number_words
+        for source in speech.sources:
+            expression, _, words = source
+            start = draft.find(words)
+            if start < 0 and not head and draft.startswith(words[0].upper() + words[1:]):
+                start = 0
+            # A recogniser writes a date's month, day and year as it would any others.
+            if start < 0 or (expression.kind == Kind.DATE and self.knows_any):
+                continue
+            stop = start + len(words)
+            before, after = _word_before(draft[:start]), _word_after(draft[stop:])
+            if before is None or after is None:
+                continue
+            if (before in numbers or after in numbers) and forms.has_forms(expression):
+                wider = draft[max(start - 3, 0) : stop + 3]
+                if wider not in speech.text:
+                    continue  # A mishearing has made it a longer number.
+            text = self._text(expression, source, True, before, after, key, False)
+            if text is not None:
+                head, draft = head + draft[:start] + _PLACEHOLDER, draft[stop:]
+                texts.append(text)
+        return head + draft, texts
+
+    def write_spoken(self, hypothesis: str, sources: list[Source], key: int) -> str:
+        """Write the expressions that its words make, whatever the input was."""
+        parts = split_text(hypothesis)
+        like = {it.expression.kind: it for it in sources}
+        for start, stop, expression in reversed(spoken_expressions(self._language, parts, like)):
+            before = parts[2 * start - 1].lower() if start else ""
+            after = "".join(parts[2 * stop + 1 : 2 * stop + 2]).lower()
+            lone = stop == start + 1 and bool(_is_unspaced(parts[2 * start + 1]))
+            text = self._text(
+                expression, like.get(expression.kind), False, before, after, key, lone
+            )
+            if text is not None:
+                parts[2 * start + 1 : 2 * stop + 1] = [_joined(text, parts[2 * stop]), ""]
+        return "".join(parts)
 
     def _text(
         self,
         expression: Expression,
-        source: Written | None,
-        inputs: list[Written],
+        like: Source | None,
+        intact: bool,
         before: str,
         after: str,
-        luck: float,
+        key: int,
         lone: bool,
     ) -> str | None:
-        """None leaves it in words."""
-        if source and not forms.has_forms(expression):
-            return source.text
-        like = source or next((it for it in inputs if it.expression.kind == expression.kind), None)
+        """None leaves it in words. `like` is the input's expression of the same kind."""
+        if like and intact and not forms.has_forms(expression):
+            return like.text
         if like and expression.kind == Kind.MONEY and not expression.unit:
             expression = expression._replace(unit=like.expression.unit)
         name, size = forms.class_of(expression, before)
@@ -129,13 +118,13 @@ class ExpressionWriter:
         doubtful = size == ONE or lone
         if shares is None or (shares.cumulative[-1] < 3 and not doubtful):
             shares = None if doubtful and not like else self._shares_near(name, size)
-        form = shares.draw(luck) if shares else _DIGITS if like else WORDS
+        form = shares.draw(key) if shares else _DIGITS if like else WORDS
         if form == WORDS:
             return None
         if form != _DIGITS:
             return forms.write(expression, form)
-        if source:
-            return source.text
+        if like and intact:
+            return like.text
         return forms.write(expression, like and forms.form_of(like.expression, like.text))
 
     def _shares_near(self, name: str, size: int) -> _Shares | None:
@@ -149,6 +138,30 @@ class ExpressionWriter:
             keys += [(names[-1], it) for it in sorted(sizes, key=lambda it: abs(it - least))]
             self._nearest[name, size] = next(filter(None, map(self._shares.get, keys)), None)
         return self._nearest[name, size]
+
+
+def put_back(hypothesis: str, texts: list[str]) -> str:
+    """With what was set aside in place of each placeholder."""
+    first, *rest = hypothesis.split(_PLACEHOLDER)
+    return first + "".join(map(_joined, texts, rest))
+
+
+def _joined(text: str, following: str) -> str:
+    """The point of "a.m." serves as a full stop too."""
+    return text + following[1:] if text[-1] == "." == following[:1] else text + following
+
+
+def _word_before(text: str) -> str | None:
+    """With any mark after it. None if the text ends within a word."""
+    if text[-1:] == " ":
+        return text[:-1].rpartition(" ")[2].lower()
+    return None if is_letter(text[-1:]) else text[-1:]
+
+
+def _word_after(text: str) -> str | None:
+    if text[:1] == " ":
+        return text[1:].partition(" ")[0].rstrip(",.?!").lower()
+    return None if is_letter(text) else text[:1] if _is_unspaced(text) else ""
 
 
 _NEAREST: dict[str, list[str]] = {

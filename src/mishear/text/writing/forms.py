@@ -11,11 +11,8 @@ from mishear.compiled.strings import to_arrow, to_strings
 from mishear.text.expressions import english
 from mishear.text.expressions.expression import Expression, Kind
 from mishear.text.expressions.languages import (
-    Cardinals,
-    English,
     Language,
-    language_of,
-    may_hold_number,
+    language_named,
     split_text,
 )
 from mishear.text.speaking import matching
@@ -148,19 +145,20 @@ def neighbour(before: str, after: str) -> str:
     return after or before
 
 
-def seen_forms(references: Any, hypotheses: Any, code: str | None) -> Iterator[tuple]:
+def seen_forms(references: Any, hypotheses: Any, code: str) -> Iterator[tuple]:
     """A row of the count table for each expression of the hypotheses."""
     said, heard = to_arrow(to_strings(references)), to_arrow(to_strings(hypotheses))
+    language = language_named(code)
+    numbers = [rf"\b{word}\b" if word.isascii() else word for word in language.number_words]
     rows = np.concatenate(
         [
-            matching(heard, f"{English.clue}|{Cardinals.clue}"),
-            matching(pc.utf8_lower(heard), may_hold_number(code)),
+            matching(heard, language.clue),
+            matching(pc.utf8_lower(heard), "|".join(numbers) or "\0"),
             matching(said, r"\b[A-Za-z]\.? [b-hj-zB-HJ-Z]\b"),
         ]
     )
     rows = np.unique(rows)
     for pair in zip(said.take(rows).to_pylist(), heard.take(rows).to_pylist(), strict=True):
-        language = language_of(" ".join(pair), code)
         for expression, before, after, form in _forms_in(language, *pair):
             if form:
                 yield "form", *class_of(expression, before), neighbour(before, after), form

@@ -33,7 +33,7 @@ from mishear.text.writing.marks import (
 )
 from mishear.text.writing.weights import JOINING, NAME, NUMBER, VARIES, Typography, Weights
 
-_KEEP, _NO_MARK = range(2)
+_NO_MARK, _KEEP = range(2)
 _SPACE = 32
 _GROWTH = 8  # The most bytes for each byte of a draft: "a b" can become "¿A... B?".
 _LONGEST_WORD = 128
@@ -157,8 +157,8 @@ def _write_words(
     for place in range(size):
         row, word_key = rows[place], mix(key, words.ids[place])
         start, end, flags = words.starts[place], words.stops[place], tables.flags[row]
-        given = case_of(data, start, end)
-        given = LOWER if opened and given == TITLE else given
+        drafted = LOWER if plain and data[start] < 0x80 else case_of(data, start, end)
+        given = LOWER if opened and drafted == TITLE else drafted
         setting = choices.case_setting(plain, after_name) + choices.CASE.settings * (flags & 3)
         before, luck = rows[place - 1] if after_name else -1, uniform(word_key, 1)
         case = _draw(tables.case, given, setting, row, before, choices.NAME_BEFORE, luck)
@@ -168,12 +168,14 @@ def _write_words(
             setting = plain + choices.OPENING.settings * (flags // NAME)
             case = _draw(tables.opening, given, setting, row, -1, 0, uniform(word_key, 2))
         own = find(tables.spelling_rows, words.ids[place]) if case == MIXED else -1
-        if own < 0:
-            at = write_word(data, start, end, case, out, at)
-        else:
+        if own >= 0:
             at = _copy_string(tables.spellings, own, out, at)
+        elif case == drafted:
+            at = copy_bytes(data, start, end, out, at)
+        else:
+            at = write_word(data, start, end, case, out, at)
         if place == 0:
-            capitalised = case_of(out, clause, at) != LOWER
+            capitalised = case != LOWER if data[start] < 0xE0 else not plain  # Else it has no case.
 
         inner = place + 1 < size
         gap_stop = words.starts[place + 1] if inner else stop
@@ -221,24 +223,23 @@ def _draw(
     setting: int,
     word: int,
     other: int,
-    other_role: int,
+    role: int,
     luck: float,
 ) -> int:
     """An outcome, by the factors of a word and, unless it is -1, of another."""
-    chances, factors, count = weights.chances, weights.factors, weights.chances.shape[2]
-    other = other if other >= 0 else len(factors) - 1
-    total = np.float32(0)
-    for outcome in range(count):
-        weight = chances[given, setting, outcome] * factors[word, 0, outcome]
-        total += weight * factors[other, other_role, outcome]
-    left, chosen = total * luck, 0
-    for outcome in range(count):
-        weight = chances[given, setting, outcome] * factors[word, 0, outcome]
-        weight *= factors[other, other_role, outcome]
-        chosen = outcome if weight > 0 else chosen
+    chances, factors = weights.chances[given, setting], weights.factors
+    first, second = factors[word, 0], factors[other if other >= 0 else len(factors) - 1, role]
+    if luck * (chances[0] + (1 - chances[0]) * first[0] * second[0]) < chances[0]:
+        return 0  # As nearly always, and known without weighing the others.
+    total = chances[0]
+    for outcome in range(1, len(chances)):
+        total += chances[outcome] * first[outcome] * second[outcome]
+    left, chosen = total * luck - chances[0], 0
+    for outcome in range(1, len(chances)):
+        weight = chances[outcome] * first[outcome] * second[outcome]
+        if left >= 0 and weight > 0:
+            chosen = outcome
         left -= weight
-        if left < 0:
-            break
     return chosen
 
 

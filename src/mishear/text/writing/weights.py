@@ -36,7 +36,7 @@ class Weights(NamedTuple):
     chances: np.ndarray
     """By given, setting and outcome."""
     factors: np.ndarray
-    """By word, role and outcome."""
+    """By word, role and outcome, against the first outcome, whose place holds the largest."""
 
 
 class Variants(NamedTuple):
@@ -171,7 +171,7 @@ def _number_words(
 
 def _commonest(counts: Counts, choice: Choice) -> list[str]:
     totals = sorted(counts.totals(choice.habits[0]).items(), key=lambda it: (-it[1], it[0]))
-    return list(dict.fromkeys([KEEP, NO_MARK, *dict(totals)]))[:_MOST_MARKS]
+    return list(dict.fromkeys([NO_MARK, KEEP, *dict(totals)]))[:_MOST_MARKS]
 
 
 def _shares(outcomes: Any, totals: Counter[str]) -> np.ndarray:
@@ -181,7 +181,7 @@ def _shares(outcomes: Any, totals: Counter[str]) -> np.ndarray:
 
 def _mark_priors(outcomes: list[str], totals: Counter[str], punctuated: bool) -> np.ndarray:
     """What becomes of a mark that the references never held."""
-    keep, drop = np.eye(len(outcomes))[:2]
+    drop, keep = np.eye(len(outcomes))[:2]
     priors = np.tile(keep if punctuated else drop, (len(marks.MARKS), 1))
     priors[marks.NONE] = _shares(outcomes, totals) if totals else drop
     priors[marks.JOINT], priors[marks.HYPHEN] = drop, keep
@@ -255,6 +255,8 @@ def _fit_factors(
     factors = np.ones(seen.shape)
     for _ in range(_ROUNDS):
         factors *= (wanted + 1e-12) / (expected(chances * factors[cells]) + 1e-12)
+    factors /= factors[:, :1].clip(1e-9)
+    factors[:, 0] = factors[:, 1:].max(1)
     return factors
 
 
