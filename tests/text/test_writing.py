@@ -142,3 +142,13 @@ def test_every_kind_keeps_its_value(faultless, logs):
     texts = [f"please use {it} for this" for _ in range(40) for it in expression_of_each_kind(rng)]
     heard = faultless(logs).hear_many(texts)["hypothesis"].to_pylist()
     assert [pair for pair in zip(texts, heard, strict=True) if not same_value(*pair)] == []
+
+
+@pytest.mark.parametrize("channel", ["contextual", "fragment", "fixed", "task"])
+def test_a_typing_error_in_the_references_is_never_output(learn_pairs, channel):
+    logs = [("the wether in bostn", "the weather in boston"), ("the weather now", "a feather")] * 20
+    simulator = mishear.load(learn_pairs(logs, channel, task=["a"] * 40), nbest=3)
+    lists = simulator.hear_many(["whether the weather in boston"], samples=500)["nbest"].to_pylist()
+    heard = {word for entries in lists for it in entries for word in it["hypothesis"].split()}
+    assert not heard & {"wether", "bostn"}
+    assert "boston" in heard
