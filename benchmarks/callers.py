@@ -7,13 +7,13 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
-from mishear.dialogue import World, read_domain, simulate_dialogues, train_policy
+from mishear.dialogue import Conversation, World, read_domain, simulate_dialogues, train_policy
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.semantics.acts import parse_act, semantic_units
@@ -25,13 +25,15 @@ MEASURES: dict[str, Callable[[str], Hashable]] = {
 }
 
 
-class Counted:
-    def __init__(self, simulator: mishear.Simulator) -> None:
-        self.turns, self.probability, self._simulator = 0, simulator.probability, simulator
+@dataclass(frozen=True)
+class CountingWorld(World):
+    calls: list[list[str]] = field(default_factory=list)
+    """The actions of each dialogue that was started."""
 
-    def hear_act(self, act: str, **context: Any) -> Any:
-        self.turns += 1
-        return self._simulator.hear_act(act, **context)
+    def start(self, name: str) -> Conversation:
+        call = super().start(name)
+        self.calls.append(call.actions)
+        return call
 
 
 def total_variation(first: Counter[Hashable], second: Counter[Hashable]) -> float:
@@ -43,7 +45,9 @@ def total_variation(first: Counter[Hashable], second: Counter[Hashable]) -> floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that holds dstc2/")
-    folder = parser.parse_args().corpora / "dstc2"
+    parser.add_argument("--train", type=int, default=160_000, help="dialogues to time training on")
+    args = parser.parse_args()
+    folder = args.corpora / "dstc2"
     domain = read_domain(folder / "ontology.json", folder / "restaurants.csv")
     ontology = UserFile("ontology.json", (folder / "ontology.json").read_bytes())
     settings = LearnSettings(channel="contextual", ontology=ontology, min_callers=1)
@@ -60,10 +64,10 @@ def main() -> None:
         length = len(turns["act"]) / len(success)
         print(f"{name}: {length:.1f} turns a dialogue, {fmean(success.values()):.1%} succeed")
 
-    counted, started = Counted(simulator), time.process_time()
-    train_policy(World(domain, counted), DIALOGUES)
-    seconds = (time.process_time() - started) * 1e6 / counted.turns
-    print(f"training: {seconds:.0f} s of processor time for a million turns")
+    world, started = CountingWorld(domain, simulator), time.process_time()
+    train_policy(world, args.train)
+    seconds, turns = time.process_time() - started, sum(map(len, world.calls))
+    print(f"training: {turns:,} turns, {seconds * 1e6 / turns:.0f} s of CPU for each million")
 
 
 if __name__ == "__main__":

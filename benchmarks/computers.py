@@ -8,7 +8,7 @@ from typing import Any
 
 from mishear import Simulator
 from mishear.dialogue import Domain, Habits
-from mishear.dialogue.conversation import act_text
+from mishear.dialogue.hearing import act_text
 from mishear.semantics.acts import Item, Part, parse_act
 
 ATTRIBUTES = {

@@ -22,8 +22,8 @@ from sklearn.metrics import roc_curve
 import mishear
 from mishear.corpus.settings import LearnSettings
 from mishear.dialogue import LearnedPolicy, train_policy
-from mishear.dialogue.conversation import act_text
 from mishear.dialogue.form import FormWorld
+from mishear.dialogue.hearing import act_text
 from mishear.learning.fitting import learn
 from mishear.semantics.acts import same_act
 

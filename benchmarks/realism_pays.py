@@ -18,7 +18,8 @@ from replay import SOURCES, Replay
 import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.dialogue import Domain, Habits, World, read_domain, rule_policy, train_policy
-from mishear.dialogue.conversation import ErrorSimulator, Policy
+from mishear.dialogue.conversation import Policy
+from mishear.dialogue.hearing import ErrorSimulator
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model

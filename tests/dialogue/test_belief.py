@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mishear.dialogue import tourist_domain
 from mishear.dialogue.belief import Belief
-from mishear.dialogue.conversation import weigh
+from mishear.dialogue.hearing import weigh
 from mishear.semantics.acts import parse_act
 
 HELLO = parse_act("welcomemsg()")
@@ -62,7 +62,7 @@ ACTS = st.sampled_from(
         *("inform(food)", "request(food,food)", "reqalts()"),
     ]
 )
-LISTS = st.lists(st.builds(dict, heard_act=ACTS, confidence=st.floats(0, 1)), min_size=1)
+LISTS = st.lists(st.tuples(ACTS, st.floats(0, 1)), min_size=1)
 PROMPTS = st.sampled_from(
     ["welcomemsg()", "request(food)", "expl-conf(food=thai)", "request(area)|impl-conf(food=thai)"]
 )
@@ -72,11 +72,11 @@ PROMPTS = st.sampled_from(
 def test_each_slot_stays_a_distribution(turns):
     belief = Belief(TOWN)
     for prompt, nbest in turns:
-        belief.update(parse_act(prompt), weigh(nbest, float))
+        belief.update(parse_act(prompt), weigh(*zip(*nbest, strict=True), float))
         for chances in belief.values.values():
             assert min(chances.values()) >= 0 and sum(chances.values()) <= 1 + 1e-9
 
 
 def test_a_list_without_scores_is_weighted_by_rank():
-    nbest = [{"heard_act": act, "confidence": None} for act in ("affirm()", "negate()")]
-    assert [chance for _, chance in weigh(nbest, float)] == pytest.approx([0.8, 0.2])
+    weighed = weigh(["affirm()", "negate()"], [None, None], float)
+    assert [chance for _, chance in weighed] == pytest.approx([0.8, 0.2])

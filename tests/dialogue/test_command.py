@@ -16,6 +16,7 @@ from mishear.cli import dialogues as command
 from mishear.cli.main import main
 from mishear.corpus.settings import LearnSettings
 from mishear.dialogue import World, simulate_dialogues, tourist_domain, train_policy
+from mishear.dialogue.conversation import step_all
 from mishear.dialogue.environment import DialogueEnv
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
@@ -64,6 +65,15 @@ def test_other_processes_give_the_same_dialogues(run, tmp_path, monkeypatch):
     [talker] = tmp_path.glob("*.pid")
     assert talker.stem != str(os.getpid())
     assert rows == run("-n", 10, "--direct_num_workers", 1)
+
+
+@pytest.mark.parametrize("settings", [{}, {"nbest": 4, "wer": 0.4}])
+def test_dialogues_side_by_side_are_those_that_run_alone(model, settings):
+    world = World(tourist_domain(), mishear.load(model, **settings))
+    alone, together = ([world.start(str(number)) for number in range(220)] for _ in range(2))
+    for action in ("greet", "request", "offer"):
+        assert step_all(together, [action] * 220) == [call.step(action) for call in alone]
+    assert [call.turns for call in together] == [call.turns for call in alone]
 
 
 def test_more_errors_mean_fewer_successes(model):

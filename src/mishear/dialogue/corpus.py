@@ -6,9 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from mishear.dialogue.conversation import Conversation, ErrorSimulator, Policy, World, act_text
+from mishear.dialogue.conversation import Conversation, Policy, World
 from mishear.dialogue.domain import Domain, domain_from_acts
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
+from mishear.dialogue.hearing import ErrorSimulator, act_text
 from mishear.dialogue.policies import rule_policy
 from mishear.simulation.simulator import Simulator
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mishear.dialogue.conversation import Conversation, Turn, World, act_text
+from mishear.dialogue.conversation import Conversation, World
 from mishear.dialogue.goal import Goal
+from mishear.dialogue.hearing import Turn, act_text
 from mishear.errors import MishearError, needs_extra
 
 with needs_extra("gym"):

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from mishear.dialogue.belief import HeardActs
-from mishear.dialogue.conversation import MAX_TURNS, Conversation, Turn, World
+from mishear.dialogue.conversation import MAX_TURNS, Conversation, World
 from mishear.dialogue.domain import Domain
+from mishear.dialogue.hearing import Turn
 from mishear.dialogue.manager import FEW, GREETING, PARDON
 from mishear.semantics.acts import Act, Item, Part
 

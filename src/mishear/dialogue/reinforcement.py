@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.dialogue.conversation import Conversation, World, step_all
+from mishear.dialogue.conversation import World, step_all
+from mishear.dialogue.hearing import MOST_AT_ONCE
 from mishear.dialogue.policies import LearnedPolicy, draw
 
 ROUNDS = 40
@@ -31,10 +32,12 @@ def train_policy(world: World, dialogues: int = 8000, seed: int = 0) -> LearnedP
     manager = world.start("").manager
     policy = LearnedPolicy(np.zeros((len(manager.actions), len(manager.features()))))
     for batch in np.array_split(np.arange(dialogues), min(ROUNDS, max(dialogues, 1))):
-        if names := [f"train-{seed}-{number}" for number in batch.tolist()]:
-            with _collector_paused():
-                steps = _explore(list(map(world.start, names)), policy)
-            policy.weights += STEP * _natural_gradient(steps)
+        parts = [batch[at : at + MOST_AT_ONCE] for at in range(0, len(batch), MOST_AT_ONCE)]
+        with _collector_paused():
+            steps = [_explore(world, policy, seed, numbers) for numbers in parts]
+        if steps:
+            joined = _Steps(*map(np.concatenate, zip(*steps, strict=True)))
+            policy.weights += STEP * _natural_gradient(joined)
     return policy
 
 
@@ -50,8 +53,9 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _explore(conversations: list[Conversation], policy: LearnedPolicy) -> _Steps:
+def _explore(world: World, policy: LearnedPolicy, seed: int, numbers: np.ndarray) -> _Steps:
     """Run the dialogues side by side, and give their steps one dialogue after another."""
+    conversations = [world.start(f"train-{seed}-{number}") for number in numbers.tolist()]
     names, turns = conversations[0].manager.actions, []
     while live := [at for at, each in enumerate(conversations) if not each.over]:
         talking = [conversations[at] for at in live]
@@ -59,7 +63,7 @@ def _explore(conversations: list[Conversation], policy: LearnedPolicy) -> _Steps
         chances = policy.chances(features, np.array([each.manager.allowed() for each in talking]))
         actions = draw(chances, [each.random.random() for each in talking])
         rewards = step_all(talking, [names[action] for action in actions])
-        turns.append((live, features, chances, actions, rewards))
+        turns.append((numbers[live], features, chances, actions, rewards))
     columns = [np.concatenate(column) for column in zip(*turns, strict=True)]
     order = np.argsort(columns[0], kind="stable")
     return _Steps(*(column[order] for column in columns))
