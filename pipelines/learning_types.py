@@ -14,7 +14,7 @@ _SETTINGS: WeakKeyDictionary[beam.Pipeline, dict[str, LearnSettings]] = WeakKeyD
 
 
 def __getattr__(name: str) -> Any:
-    step = {"SurveyCorpus": fitting.SurveyCorpus, **fitting.BLOCK_TRANSFORMS}.get(name)
+    step: Any = {"SurveyCorpus": fitting.SurveyCorpus, **fitting.BLOCK_TRANSFORMS}.get(name)
     if step is None:
         raise AttributeError(name)
 

@@ -69,7 +69,7 @@ def test_one_caller_on_three_days_makes_nothing_common():
     model = None
     for _ in range(3):
         model = learned(day | {"hypothesis": "i am zorblat leukemia"}, model)
-    assert not model.tables["vocabulary"]["common"].any()
+    assert set(model.tables["vocabulary"].filter("common")["word"]) <= {"i", "am", "the"}
     assert "zorblat" not in str([table.rows() for table in model.tables.values()])
     assert "leukemia" not in str(model.tables["fragments"].rows())
 

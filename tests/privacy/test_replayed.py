@@ -73,6 +73,12 @@ def test_a_rare_error_keeps_its_rate_and_gets_a_common_word(learn_pairs):
     assert wer(heard) == pytest.approx(0.25, abs=0.07)
 
 
+def test_one_callers_logs_still_give_substitutions(learn_pairs):
+    pairs = [("the cat", "the leukemia")] * 9
+    model = learn_pairs(pairs, "fragment", 3, speaker=["a"] * 9)
+    assert mishear.load(model).hear("cat").hypothesis == "the"
+
+
 def test_new_words_are_misheard_as_often_as_the_withheld_ones_were(learn_pairs):
     names = [f"zorb{a}{b}x" for a in "aeiou" for b in "klmnpr"]
     pairs = [(f"it is {name}", "it is it") for name in names]

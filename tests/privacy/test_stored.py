@@ -103,7 +103,7 @@ def test_a_caller_is_a_speaker_else_a_dialogue_else_a_row(speakers, dialogues, c
 )
 def test_the_users_own_words_are_ordinary(given):
     found = vocabulary([("the zorblat is a vexmoor", "the zorblat")], **given)
-    assert found == dict.fromkeys(["the", "zorblat", "is", "a"], False)
+    assert found == {"the": True, "zorblat": False, "is": True, "a": True}
 
 
 def test_without_a_dictionary_callers_alone_count():
@@ -114,13 +114,14 @@ def test_without_a_dictionary_callers_alone_count():
 def test_synthetic_speech_is_public_unless_mixed_with_calls():
     columns = ("reference", "hypothesis", "synthetic")
     assert vocabulary([("zorblat", "zorblat", True)], columns) == {"zorblat": True}
-    assert vocabulary([("zorblat", "zorblat", True), ("a", "a", None)], columns) == {"a": False}
+    assert vocabulary([("zorblat", "zorblat", True), ("a", "a", None)], columns) == {"a": True}
 
 
 @pytest.mark.parametrize(
     "address",
     [
         "ann.lee@example.org",
+        "ANN DOT LEE AT EXAMPLE DOT ORG",
         "ann lee seven seven at big example dot co dot uk",
         "a n n underscore lee at example.com",
     ],

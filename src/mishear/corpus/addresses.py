@@ -10,7 +10,7 @@ from mishear.corpus.digits import NUMBER_NAMES
 from mishear.text.tokens import Tokens
 
 _DOMAIN = r"\bat(?: \S+){1,3}(?: dot |\.)(?:com|org|net|edu|gov|info|biz|\w\w)\b"
-_HINT = r"@| dot |\.[A-Za-z]{2}"
+_HINT = r"@| (?i:dot) |\.[A-Za-z]{2}"
 _PIECE = "|".join([r"\S+ (?:dot|underscore|dash|hyphen|plus)", r"[^\s\d]", r"\d+", *NUMBER_NAMES])
 _NAME = rf"(?:(?:{_PIECE}) ){{0,30}}(?:\S+ ){{1,2}}(?:(?:{_PIECE}) ){{0,30}}"
 _ADDRESS = re.compile(rf"(?i)(?<!\S)(?:\S+@\S+|{_NAME}{_DOMAIN}(?:(?: dot |\.)\w+)*)".encode())

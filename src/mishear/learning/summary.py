@@ -50,7 +50,7 @@ def _reach(model: Model) -> Iterator[str]:
         yield "The logs hold no errors, so they teach nothing about them."
     else:
         lesson = _LESSONS[max(least for least in _LESSONS if least <= totals["errors"])]
-        yield f"Its {totals['errors']:,} errors {lesson}."
+        yield f"With {_many(totals['errors'], 'error')}, its logs {lesson}."
     # Good and Turing: words that were seen once are about as likely as words not yet seen.
     said = words["said"].to_numpy()
     new = said[(said == 1) | (words["word"] == WITHHELD).to_numpy()].sum() / totals["words"]

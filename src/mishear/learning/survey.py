@@ -1,5 +1,6 @@
 """The first step of learning: a corpus's totals, its words, and what of it is private."""
 
+import numpy as np
 import polars as pl
 
 from mishear.corpus.aligned import Aligned, align_pairs
@@ -11,11 +12,14 @@ from mishear.corpus.settings import LearnSettings
 from mishear.corpus.turns import TurnCounter, count_turns, draw_sample
 from mishear.corpus.vocabulary import classify, count_spellings, fit_vocabulary, withhold_words
 from mishear.errors import MishearError
+from mishear.language.general import END_ROW, general_english
 from mishear.learning.base import add_base, open_base
 from mishear.learning.ordinary import fit_pronunciation, ordinary_words
 from mishear.model.folder import Model
+from mishear.phonetics.languages import primary_language
 
 _TOTALS = ("turns", "pairs", "words", "errors", "wrong_turns")
+_COMMONEST_WORDS = 100
 
 
 def survey_counters(settings: LearnSettings) -> dict[str, Counter]:
@@ -38,14 +42,13 @@ def survey(counts: dict[str, pl.DataFrame], settings: LearnSettings) -> Evidence
         raise MishearError("the corpus has no words to learn from: every reference is empty")
     sample, base = align_pairs(draw_sample(counts["turns"]), settings.language), open_base(settings)
     min_callers = 1 if totals["synthetic"] == totals["turns"] else settings.min_callers
-    common_runs = counts["common_runs"]["run"].to_numpy() if min_callers > 1 else None
 
     words = fit_vocabulary(ordered(counts["spellings"]))
-    model = fit_pronunciation(words, settings, base)
-    words = classify(words, common_runs, ordinary_words(words, model, settings))
     corpus = {name: totals[name] for name in _TOTALS} | {"sampled": sample.turns.num_rows}
-    manifest = {"corpus": corpus}
-    model = add_base(model | Model(manifest, {"vocabulary": words}), base)
+    model = fit_pronunciation(words, settings, base) | Model({"corpus": corpus})
+    common_runs = None if min_callers == 1 else _common_runs(counts, model.manifest["language"])
+    words = classify(words, common_runs, ordinary_words(words, model, settings))
+    model = add_base(model | Model(tables={"vocabulary": words}), base)
     if common_runs is None:
         model |= Model({"privacy": {"min_callers": 1}})
         return Evidence({}, sample, settings, model, Privacy(), base)
@@ -54,6 +57,14 @@ def survey(counts: dict[str, pl.DataFrame], settings: LearnSettings) -> Evidence
     model |= Model({"privacy": facts}, {"vocabulary": words})
     privacy = Privacy.of(words, min_callers, common_runs, sample)
     return Evidence({}, sample, settings, model, privacy, base)
+
+
+def _common_runs(counts: dict[str, pl.DataFrame], language: str) -> np.ndarray:
+    """With the language's commonest words, so that one or two callers' logs have words to give."""
+    counted = counts["common_runs"]["run"].to_numpy()
+    if primary_language(language) != "en":
+        return counted
+    return np.append(counted, general_english().ngrams.ids[END_ROW + 1 :][:_COMMONEST_WORDS])
 
 
 def _count_totals(batch: Aligned) -> pl.DataFrame:
