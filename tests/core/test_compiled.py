@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -109,3 +111,15 @@ def test_a_constant_that_a_callee_reads_is_part_of_the_cache_key(monkeypatch):
     assert digest(step_twice) == before
     monkeypatch.setitem(globals(), "STEP", 2)
     assert digest(step_twice) != before
+
+
+def test_a_cache_from_before_a_class_was_renamed_is_not_read(tmp_path):
+    source = """
+import collections, mishear.compiled.jit
+{0} = collections.namedtuple("{0}", "value")
+print(mishear.compiled.jit.kernel(lambda fields: fields.value)({0}(7)))
+"""
+    (tmp_path / "main.py").write_text("import renamed")
+    for name in ("Before", "Afterwards"):
+        (tmp_path / "renamed.py").write_text(source.format(name))
+        assert subprocess.check_output([sys.executable, tmp_path / "main.py"]).split() == [b"7"]

@@ -30,7 +30,11 @@ class KernelCache(caching.NullCache):
             return caching.NullCache()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return self._files.load_overload(signature, context)
+        try:
+            return self._files.load_overload(signature, context)
+        except (AttributeError, ImportError):  # Its arguments' classes have since been renamed.
+            self._files.flush()
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         self._files.save_overload(signature, compiled)
