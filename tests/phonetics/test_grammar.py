@@ -30,6 +30,17 @@ def test_predictions_follow_the_equations():
         )
 
 
+def test_whole_sentences_follow_them_too():
+    phrases = [f"read the data {way} either of the stations" for way in ("to", "for", "from")]
+    variants = [Pronouncer().pronounce_phrase(phrase) for phrase in phrases]
+    likeness = np.array([[np.exp(-2 * distances(a, b)).sum() for b in variants] for a in variants])
+    expected = (likeness.diagonal() / likeness.sum(axis=1)).prod() ** (-1 / 3)
+    assert expected > 1.01
+    assert analyse_grammar(phrases, constants=PUBLISHED).acoustic_perplexity == pytest.approx(
+        expected
+    )
+
+
 def test_homophones_are_flagged_and_left_out_of_perplexity():
     found = analyse_grammar(["right", "write"])
     assert (found.acoustic_perplexity, found.predicted_wer) == (1, 0.5)

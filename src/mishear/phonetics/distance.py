@@ -1,7 +1,7 @@
 """The distance between pronunciations: an edit distance whose costs depend on context."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +71,7 @@ def _read_all(table: Costs, symbols: Index, text: Strings, sounds: Sounds) -> No
         sounds.offsets[row + 1] = count
 
 
-class Said(NamedTuple):
+class Query(NamedTuple):
     """One pronunciation, as the side of an alignment that is spoken."""
 
     phones: np.ndarray
@@ -79,17 +79,18 @@ class Said(NamedTuple):
     at_edge: np.ndarray
 
 
-def to_said(pronunciation: str) -> Said:
+@lru_cache(maxsize=64)  # A phrase's variants are each aligned more than once.
+def to_query(pronunciation: str) -> Query:
     codes = [_BOUNDARY, *map(_CODES.__getitem__, pronunciation.split()), _BOUNDARY]
     described = [
         (code % _STRESSED, code >= _STRESSED, _BOUNDARY in (before, after))
         for before, code, after in zip(codes, codes[1:], codes[2:], strict=False)
         if code != _BOUNDARY
     ]
-    return Said(*np.array(described, np.int64).reshape(-1, 3).T.copy())
+    return Query(*np.array(described, np.int64).reshape(-1, 3).T.copy())
 
 
-def alignment_costs(said: Said, heard: Sounds, rows: np.ndarray) -> np.ndarray:
+def alignment_costs(said: Query, heard: Sounds, rows: np.ndarray) -> np.ndarray:
     """The cost, in hundredths, of hearing `said` as each of the chosen rows."""
     work = np.empty((len(PHONES) + 1, len(said.phones)), np.int32)
     found = np.empty(len(rows), np.int64)
@@ -100,13 +101,13 @@ def alignment_costs(said: Said, heard: Sounds, rows: np.ndarray) -> np.ndarray:
 def distances(said: Sequence[str], heard: Sequence[str]) -> np.ndarray:
     """The distance from each pronunciation in `said` (rows) to each in `heard` (columns)."""
     sounds, rows = to_sounds(heard), np.arange(len(heard))
-    found = [alignment_costs(to_said(one), sounds, rows) for one in said]
+    found = [alignment_costs(to_query(one), sounds, rows) for one in said]
     return np.reshape(found, (len(said), len(heard))) / UNIT
 
 
 def silence_distance(pronunciation: str) -> float:
     """The cost of dropping every phone."""
-    return float(alignment_costs(to_said(pronunciation), _silence(), np.zeros(1, int))[0] / UNIT)
+    return float(alignment_costs(to_query(pronunciation), _silence(), np.zeros(1, int))[0] / UNIT)
 
 
 @cache
@@ -116,7 +117,7 @@ def _silence() -> Sounds:
 
 @kernel
 def _align(
-    table: Costs, said: Said, heard: Sounds, rows: np.ndarray, work: np.ndarray, found: np.ndarray
+    table: Costs, said: Query, heard: Sounds, rows: np.ndarray, work: np.ndarray, found: np.ndarray
 ) -> None:
     """`work` has a row for each heard phone, of deletion less substitution costs, and one spare."""
     size, column, dropped = np.uint64(len(said.phones)), work[len(table.gap)], 0
@@ -148,14 +149,14 @@ def _align(
 
 
 @inline
-def _deletion(table: Costs, said: Said, at: int) -> int:
+def _deletion(table: Costs, said: Query, at: int) -> int:
     cost = table.gap[said.phones[at]] * (AT_EDGE if said.at_edge[at] else 1.0)
     clustered = table.is_consonant[said.phones[at]] and _is_beside(table.is_consonant, said, at)
     return int(cost * IN_CLUSTER if clustered else cost)
 
 
 @inline
-def _substitutions(table: Costs, said: Said, at: int, work: np.ndarray) -> None:
+def _substitutions(table: Costs, said: Query, at: int, work: np.ndarray) -> None:
     phone = said.phones[at]
     for heard in range(len(table.gap)):
         work[heard, at] = table.substitution[phone, heard]
@@ -174,6 +175,6 @@ def _substitutions(table: Costs, said: Said, at: int, work: np.ndarray) -> None:
 
 
 @inline
-def _is_beside(wanted: np.ndarray, said: Said, at: int) -> bool:
+def _is_beside(wanted: np.ndarray, said: Query, at: int) -> bool:
     before = at > 0 and wanted[said.phones[at - 1]]
     return before or (at + 1 < len(said.phones) and wanted[said.phones[at + 1]])

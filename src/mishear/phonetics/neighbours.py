@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 
 from mishear.compiled.jit import flat, inline, kernel
 from mishear.phonetics.costs import UNIT
-from mishear.phonetics.distance import Sounds, alignment_costs, to_said, to_sounds
+from mishear.phonetics.distance import Sounds, alignment_costs, to_query, to_sounds
 from mishear.phonetics.phones import PHONES
 
 _SHORTLIST, _SHORTLIST_PER_RESULT = 100, 6
@@ -67,12 +67,15 @@ class SoundAlikes:
 
     def nearest(self, pronunciation: str, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of up to `k` pronunciations, best first, and their distances."""
-        said, count = to_said(pronunciation), len(self._handicaps)
+        said, count = to_query(pronunciation), len(self._handicaps)
         wanted = _SHORTLIST + _SHORTLIST_PER_RESULT * k
         rows = np.arange(count) if count <= 2 * wanted else self._candidates(said.phones, wanted)
         found = alignment_costs(said, self._sounds, rows)
         best = np.argsort((found + self._handicaps[rows]) * count + rows)[:k]
         return rows[best], found[best] / UNIT
+
+    def distances(self, pronunciation: str, rows: np.ndarray) -> np.ndarray:
+        return alignment_costs(to_query(pronunciation), self._sounds, rows) / UNIT
 
     def _candidates(self, said: np.ndarray, wanted: int) -> np.ndarray:
         """Words far longer or shorter are passed over, as long as plenty of others remain."""

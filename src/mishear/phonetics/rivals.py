@@ -9,6 +9,9 @@ from mishear.phonetics.distance import distances
 from mishear.phonetics.neighbours import SoundAlikes
 
 _SAMPLED = 200
+_LONG, _REACH = 20, 8.0
+"""The variants of a phrase of so many phones differ little. So only the usual one is searched for,
+and the others are aligned with what it finds within a distance that leaves any chance."""
 _FAINTEST = 600.0  # Keeps exp(-x) above zero.
 
 
@@ -38,7 +41,13 @@ class Rivals:
 
     def of(self, said: Sequence[str], k: int) -> Found:
         """The owners of each variant's `k` likeliest pronunciations. With none, silence's."""
-        searches = [self._index.nearest(variant, k) for variant in said or [""]]
+        usual, *others = said or [""]
+        searches = [self._index.nearest(usual, k)]
+        if usual.count(" ") < _LONG:
+            searches += [self._index.nearest(variant, k) for variant in others]
+        else:
+            near = searches[0][0][searches[0][1] < _REACH]
+            searches += [(near, self._index.distances(variant, near)) for variant in others]
         rows, apart = map(np.concatenate, zip(*searches, strict=True))
         order = np.argsort(apart, kind="stable")
         owners, apart = self._owners[rows[order]], apart[order]
