@@ -137,6 +137,15 @@ def test_the_smallest_logs_give_a_model_without_scores(references, hypotheses):
     assert (heard.hypothesis, heard.confidence) == ("yes please", None)
 
 
+@pytest.mark.parametrize("grammar", [None, MENU])
+def test_scores_that_were_not_learned_are_labelled_as_predicted(model, caplog, grammar):
+    scored = learned(SENTENCES, hypothesis=SENTENCES, confidence=[0.5] * len(SENTENCES))
+    assert mishear.load(scored).hear("six", grammar=grammar).confidence
+    assert not caplog.text
+    assert mishear.load(model).hear("six", grammar=grammar).confidence
+    assert "predicted from sound" in caplog.text
+
+
 def test_scores_keep_the_recognisers_scale():
     scores = [float(600 + row) for row in range(40 * len(SENTENCES))]
     model = learned(SENTENCES * 40, hypothesis=SENTENCES * 40, confidence=scores)
@@ -155,6 +164,15 @@ def test_calls_batches_and_threads_agree(model, grammar):
             lambda row: sim.hear(texts[row], id=row, grammar=grammar), range(len(texts))
         )
         assert [heard.nbest for heard in calls] == batch
+
+
+def test_what_was_heard_earlier_changes_nothing():
+    model = learned(["the wheel will sell", "tell the bell", "we feel well"])
+    fresh, used = mishear.load(model), mishear.load(model)
+    used.hear("well", id=0)
+    turns = [{"id": row, "reference": "we'll"} for row in range(300)]
+    assert used.hear_many(turns) == fresh.hear_many(turns)
+    assert "wheel" in fresh.hear_many(turns)["hypothesis"].to_pylist()
 
 
 def test_forgetting_words_changes_nothing(model, monkeypatch):

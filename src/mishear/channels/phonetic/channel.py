@@ -1,5 +1,6 @@
 """The phonetic channel: free speech under the language model, or phrases under a grammar."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property, lru_cache
@@ -8,8 +9,8 @@ import numpy as np
 
 from mishear.channels.base import DrawingChannel, Grammar, Listener
 from mishear.channels.batch import Hypotheses, References
-from mishear.channels.phonetic import drawing
-from mishear.channels.phonetic.choices import Memory, Words
+from mishear.channels.phonetic import drawing, menu
+from mishear.channels.phonetic.choices import ChoiceCache, Lexicon
 from mishear.channels.phonetic.fitting import fit_curves, fit_errors
 from mishear.channels.phonetic.menu import Menu, MenuListener
 from mishear.compiled.pinned import pin
@@ -23,8 +24,8 @@ from mishear.phonetics.constants import Constants
 from mishear.phonetics.pronounce import pronouncer_of
 from mishear.text.spelling import Speller, build_speller
 
-_REMEMBERED_GRAMMARS = 256
 _LEAST_SCORE = 1e-6
+_LOG = logging.getLogger(__name__)
 
 
 class PhoneticChannel(DrawingChannel):
@@ -34,14 +35,14 @@ class PhoneticChannel(DrawingChannel):
     loop = staticmethod(drawing.loop)
 
     @classmethod
-    def lacks(cls, evidence: Evidence) -> None:
-        return None
+    def lacks(cls, evidence: Evidence) -> str | None:
+        return pronouncer_of(evidence.model).lacks
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Model:
         model, constants = evidence.model, Constants()
-        words = Words(model, pronouncer_of(model))
-        merges, distance = words.find_merges(), round(words.rivals.mean_distance(), 4)
+        lexicon = Lexicon(model, pronouncer_of(model))
+        merges, distance = lexicon.find_merges(), round(lexicon.rivals.mean_distance(), 4)
         if evidence.has_logs:
             constants = fit_errors(evidence, merges, constants)
         if "confidence" in model.tables:
@@ -53,31 +54,35 @@ class PhoneticChannel(DrawingChannel):
         super().__init__(model, as_published)
         self.constants = Constants.of(model)
         self._pronouncer = pronouncer_of(model)
-        self._prepared = lru_cache(_REMEMBERED_GRAMMARS)(self._prepare)
+        if self._pronouncer.lacks:
+            raise MishearError(f"the phonetic channel needs {self._pronouncer.lacks}")
+        self._label_due = "confidence" not in model.tables
+        self._prepared = lru_cache(menu.REMEMBERED_GRAMMARS)(self._prepare)
 
     @cached_property
-    def _words(self) -> Words:
-        return Words(self.model, self._pronouncer)
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self.model, self._pronouncer)
 
     @cached_property
     def speller(self) -> Speller:
         vocabulary = self.model.tables["vocabulary"]
-        return build_speller(vocabulary, self._words.spellings[vocabulary.height :])
+        return build_speller(vocabulary, self._lexicon.spellings[vocabulary.height :])
 
     def tables(self, grammar: Grammar) -> drawing.Weighted:
         try:
             return self.thread.tables
         except AttributeError:
-            memory = self.thread.memory = Memory(self._words, self.model.tables["merges"])
+            cache = self.thread.cache = ChoiceCache(self._lexicon, self.model.tables["merges"])
             weights = drawing.weights_of(self.constants)
-            self.thread.tables = pin(drawing.Weighted(memory.tables, weights))
+            self.thread.tables = pin(drawing.Weighted(cache.tables, weights))
             return self.thread.tables
 
     def supply(self, word: str, word_id: int) -> None:
-        self.thread.memory.add(word)
+        self.thread.cache.add(word)
 
-    def listener(self, batch: References, nbest: int) -> Listener:
-        free, under_grammar = super().listener(batch, nbest), MenuListener(batch, nbest)
+    def listener(self, references: References, nbest: int) -> Listener:
+        free = super().listener(references, nbest)
+        under_grammar = MenuListener(self.driver(references, nbest, menu.loop), references)
 
         def listen(odds: float, grammar: Grammar) -> Hypotheses:
             if grammar is None:
@@ -107,6 +112,9 @@ class PhoneticChannel(DrawingChannel):
         return Menu(grammar), self._curves(grammar.mean_distance)
 
     def _curves(self, distance: float) -> Cells | None:
+        if self._label_due:
+            self._label_due = False
+            _LOG.warning("Confidence is predicted from sound: this model learned from no scores.")
         ceiling, cells = scale_of(self.model).ceiling, {}
         for right, family in enumerate([self.constants.wrong, self.constants.right]):
             shares = np.maximum(family.at(distance).quantiles(QUANTILES), _LEAST_SCORE)

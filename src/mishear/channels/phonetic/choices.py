@@ -16,6 +16,7 @@ from mishear.channels.phonetic.bigrams import (
 from mishear.compiled.jit import flat, inline, subroutine
 from mishear.compiled.lookup import Index, build_index, find, slot_of
 from mishear.compiled.random import mix
+from mishear.compiled.strings import hash_strings
 from mishear.model.folder import Model
 from mishear.phonetics.boundaries import Splitter
 from mishear.phonetics.constants import Constants
@@ -43,7 +44,7 @@ _MERGES = pl.Schema(
 )
 
 
-class Tables(NamedTuple):
+class ChoiceTables(NamedTuple):
     """One thread's view of the channel."""
 
     language: Bigrams
@@ -51,14 +52,17 @@ class Tables(NamedTuple):
     merged: np.ndarray
     """Rows of the word that two become, and its distance."""
     entries: Index
-    """From the id of each word met so far to its row of `stored` and `counts`."""
+    """From the hash of each spelling met so far to its row of `stored` and `counts`.
+
+    Not from its id, which "well" shares with "we'll".
+    """
     stored: np.ndarray
     counts: np.ndarray
     choices: np.ndarray
     """Scratch, which `list_choices` fills."""
 
 
-class Words:
+class Lexicon:
     """The words that the recogniser can hear, searched by sound."""
 
     def __init__(self, model: Model, pronouncer: Pronouncer) -> None:
@@ -70,7 +74,7 @@ class Words:
         self._pronouncer = pronouncer
         self._variants = [
             pronouncer.pronounce(word) if known else []
-            for word, known in zip(self.spellings, is_known(self.language), strict=True)
+            for word, known in zip(self.spellings.to_list(), is_known(self.language), strict=True)
         ]
         self.rivals = Rivals(self._variants, usual.sharpness, self._handicaps)
         self._splitter = Splitter(self._variants, self._handicaps)
@@ -80,19 +84,21 @@ class Words:
         """The pairs of words that sound like each of the commoner words."""
         common = np.argsort(-self.language.unigrams[:-2], kind="stable")[:_MERGED_WORDS].tolist()
         rows = [
-            (split.first, split.second, whole, split.distance)
+            (first, second, whole, distance)
             for whole in common
-            for split in self._splitter.splits(self._variants[whole], _MERGES_PER_WORD)
+            for first, second, distance in self._splitter.splits(
+                self._variants[whole], _MERGES_PER_WORD
+            )
         ]
         merges = pl.DataFrame(rows, _MERGES, orient="row").sort("distance", maintain_order=True)
         return merges.unique(["first", "second"], keep="first", maintain_order=True)
 
-    def _choices_of(self, word: str) -> tuple[int, np.ndarray]:
-        """A word's id and its choices, without gains. The empty word is SILENCE."""
+    def _choices_of(self, word: str) -> np.ndarray:
+        """A word's choices, without gains. The empty word is SILENCE."""
         if not word:
             found = self.rivals.of([], _INSERTIONS)
             rows = [(INSERTION, row, NOTHING, d) for row, d in zip(*found[:2], strict=True)]
-            return SILENCE, np.reshape(rows, (-1, GAIN))
+            return np.reshape(rows, (-1, GAIN))
         word_id, variants = int(tokenise([word]).ids[0]), self._pronouncer.pronounce(word)
         rows = [(DELETION, NOTHING, NOTHING, min(map(silence_distance, variants), default=0.0))]
         if variants:
@@ -104,16 +110,16 @@ class Words:
                 :_SUBSTITUTES
             ]
             rows += [(SPLIT, *split) for split in self._splitter.splits(variants, _SPLITS)]
-        return word_id, np.array(rows)
+        return np.array(rows)
 
 
-class Memory:
+class ChoiceCache:
     """One thread's tables, which gain each word's choices when it is first met."""
 
-    def __init__(self, words: Words, merges: pl.DataFrame) -> None:
-        self._words = words
-        self.tables = Tables(
-            words.language,
+    def __init__(self, lexicon: Lexicon, merges: pl.DataFrame) -> None:
+        self._lexicon = lexicon
+        self.tables = ChoiceTables(
+            lexicon.language,
             build_index(mix(flat(merges["first"]), flat(merges["second"]))),
             flat(merges.select("whole", "distance").to_numpy(), np.float64),
             np.empty((2 * _CAPACITY, 2), np.int64),
@@ -127,10 +133,11 @@ class Memory:
         # There is room for the longest utterance, so forgetting cannot go on for ever.
         if self._size == _CAPACITY:
             self._forget()
-        (word_id, choices), tables = self._words.choices_of(word), self.tables
+        choices, tables = self._lexicon.choices_of(word), self.tables
         tables.stored[self._size, : len(choices)] = choices
         tables.counts[self._size] = len(choices)
-        tables.entries[slot_of(tables.entries, word_id)] = word_id, self._size
+        key = hash_strings([word])[0]
+        tables.entries[slot_of(tables.entries, key)] = key, self._size
         self._size += 1
 
     def _forget(self) -> None:
@@ -139,12 +146,14 @@ class Memory:
 
 
 @subroutine
-def list_choices(tables: Tables, history: int, word: int, following: int) -> int:
+def list_choices(
+    tables: ChoiceTables, history: int, spelling: int, word: int, following: int
+) -> int:
     """Put the errors that can befall a word in `tables.choices`, and return how many.
 
-    `history` is the row of the word heard before. The other two are ids, or SILENCE.
+    `history` is the row of the word heard before. The last two are ids, or SILENCE.
     """
-    language, choices, entry = tables.language, tables.choices, find(tables.entries, word)
+    language, choices, entry = tables.language, tables.choices, find(tables.entries, spelling)
     own, count = row_of(language, word), tables.counts[entry]
     said = 0.0 if word == SILENCE else log_probability(language, history, own)
     for at in range(count):

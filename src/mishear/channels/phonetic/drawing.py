@@ -17,12 +17,13 @@ from mishear.channels.phonetic.choices import (
     NOTHING,
     SECOND,
     SILENCE,
-    Tables,
+    ChoiceTables,
     list_choices,
 )
-from mishear.compiled.jit import kernel, subroutine
+from mishear.compiled.jit import inline, kernel, subroutine
 from mishear.compiled.lookup import find
 from mishear.compiled.random import uniform
+from mishear.compiled.strings import hash_bytes
 from mishear.phonetics.constants import Constants
 from mishear.text.spelling import KEPT, Hearing
 
@@ -32,7 +33,7 @@ _SHARPNESS, _LM_WEIGHT = len(KINDS), len(KINDS) + 1
 
 
 class Weighted(NamedTuple):
-    tables: Tables
+    tables: ChoiceTables
     weights: np.ndarray
 
 
@@ -53,7 +54,7 @@ def draw(
 ) -> int:
     tables, ids, end = model.tables, turn.said.words.ids, min(stop, turn.said.size)
     for place in range(start, end):
-        if find(tables.entries, ids[place]) < 0:
+        if find(tables.entries, _spelling(turn, place)) < 0:
             return lacking(place)
     history = row_of(tables.language, ids[start - 1]) if start else sentence_start(tables.language)
     # Even steps are the gaps before words, and odd steps the words.
@@ -61,8 +62,9 @@ def draw(
     while step < min(2 * stop, 2 * turn.said.size + 1):
         place = step // 2
         word = ids[place] if step % 2 else SILENCE
+        spelling = _spelling(turn, place) if step % 2 else SILENCE
         following = ids[place + 1] if step % 2 and place + 1 < end else SILENCE
-        count = list_choices(tables, history, word, following)
+        count = list_choices(tables, history, spelling, word, following)
         chosen = _choose(model, count, odds, uniform(key, 2 * step), uniform(key, 2 * step + 1))
         if chosen >= 0:
             for column in range(FIRST, SECOND + 1):
@@ -75,6 +77,11 @@ def draw(
             size = emit(hearing, size, KEPT, place)
         step += 1
     return size
+
+
+@inline
+def _spelling(turn: Utterance, place: int) -> int:
+    return hash_bytes(turn.said.data, turn.said.words.starts[place], turn.said.words.stops[place])
 
 
 @subroutine

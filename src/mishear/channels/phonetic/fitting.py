@@ -20,15 +20,16 @@ from mishear.channels.phonetic.choices import (
     SILENCE,
     SPLIT,
     SUBSTITUTION,
-    Memory,
-    Tables,
-    Words,
+    ChoiceCache,
+    ChoiceTables,
+    Lexicon,
     list_choices,
 )
 from mishear.channels.phonetic.drawing import WEIGHTS, weights_of
 from mishear.compiled.jit import flat, kernel
 from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
+from mishear.compiled.strings import hash_strings
 from mishear.confidence.scale import Scale
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.evidence import Evidence
@@ -51,6 +52,7 @@ class Decisions(NamedTuple):
     """Each word that was said, and each gap between words, with what became of it."""
 
     history: np.ndarray
+    spelling: np.ndarray
     word: np.ndarray
     following: np.ndarray
     kind: np.ndarray
@@ -66,13 +68,13 @@ def fit_errors(evidence: Evidence, merges: pl.DataFrame, constants: Constants) -
         return constants
     chosen = logged & (np.cumsum(sizes) - sizes < min(_WORDS, sizes.sum() / 3))
     part = align_pairs(sample.turns.filter(chosen))
-    words = Words(language_without(evidence, part), pronouncer_of(evidence.model))
-    memory = Memory(words, merges)
-    for word in part.said.spellings(np.unique(part.said.ids, return_index=True)[1]).to_pylist():
-        memory.add(word)
-    decisions = _decisions(part, memory.tables)
+    lexicon = Lexicon(language_without(evidence, part), pronouncer_of(evidence.model))
+    cache = ChoiceCache(lexicon, merges)
+    for word in part.said.spellings().unique().to_pylist():
+        cache.add(word)
+    decisions = _decisions(part, cache.tables)
     choices = np.full((len(decisions.word), MOST_CHOICES, GAIN + 1), -1.0)
-    _list_all(pin(memory.tables), decisions, choices)
+    _list_all(pin(cache.tables), decisions, choices)
 
     owners, places = np.nonzero(choices[:, :, KIND] >= 0)
     listed = choices[owners, places]
@@ -105,7 +107,7 @@ def fit_curves(sample: Aligned, scale: Scale, distance: float, constants: Consta
     return constants
 
 
-def _decisions(part: Aligned, tables: Tables) -> Decisions:
+def _decisions(part: Aligned, tables: ChoiceTables) -> Decisions:
     unknown, start = len(tables.language.unigrams) - 2, len(tables.language.unigrams) - 1
     heard = find_many(tables.language.rows, part.heard.ids)
     heard = np.append(np.where(heard < 0, unknown, heard), NOTHING)
@@ -122,6 +124,7 @@ def _decisions(part: Aligned, tables: Tables) -> Decisions:
     following = np.where(spoken, np.append(part.said.after(), SILENCE)[links.said_at], SILENCE)
     made = [
         history,
+        np.where(spoken, np.append(hash_strings(part.said.spellings()), 0)[links.said_at], SILENCE),
         word,
         following,
         kind,
@@ -133,16 +136,20 @@ def _decisions(part: Aligned, tables: Tables) -> Decisions:
     before = np.append(history[spoken], ends)
     quiet = [
         before,
-        *(np.full_like(before, value) for value in (SILENCE, SILENCE, _RIGHT, NOTHING)),
+        *(np.full_like(before, value) for value in (SILENCE, SILENCE, SILENCE, _RIGHT, NOTHING)),
     ]
     return Decisions(*(flat(np.append(*both)) for both in zip(made, quiet, strict=True)))
 
 
 @kernel
-def _list_all(tables: Tables, decisions: Decisions, choices: np.ndarray) -> None:
+def _list_all(tables: ChoiceTables, decisions: Decisions, choices: np.ndarray) -> None:
     for row in range(len(choices)):
-        history, word = decisions.history[row], decisions.word[row]
-        for at in range(list_choices(tables, history, word, decisions.following[row])):
+        history, spelling, word = (
+            decisions.history[row],
+            decisions.spelling[row],
+            decisions.word[row],
+        )
+        for at in range(list_choices(tables, history, spelling, word, decisions.following[row])):
             for column in range(GAIN + 1):
                 choices[row, at, column] = tables.choices[at, column]
 

@@ -10,26 +10,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.batch import Hypotheses, References, room_for_hypotheses
-from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG
-from mishear.compiled.jit import Compiled, bind, inline, kernel, subroutine
+from mishear.channels.base import Driver
+from mishear.channels.batch import Hypotheses, References
+from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, read_turn
+from mishear.compiled.jit import inline, kernel, subroutine
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, copy_bytes, to_strings
 from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
 from mishear.corpus.keys import HEARING
-from mishear.errors import MishearError
 from mishear.phonetics.grammar import Grammar
 from mishear.text.alphabet import SYLLABLE, Alphabet, alphabet, read_character, role_of
-from mishear.text.tokens import MAX_WORDS, Words, room_for_words, split_words, tokenise
+from mishear.text.spelling import Said
+from mishear.text.tokens import MAX_WORDS, tokenise
+
+REMEMBERED_GRAMMARS = 256
 
 _CANDIDATES = 32
 _STRAY = 0
 """The loop stops for this reason at a text that is not made of the grammar's phrases."""
 
 
-class Phrases(NamedTuple):
+class MenuPhrases(NamedTuple):
     letters: Alphabet
     texts: Strings
     rows: Index
@@ -39,12 +42,17 @@ class Phrases(NamedTuple):
     """For each phrase, rows of a phrase and its odds: itself, then its rivals."""
 
 
-class Room(NamedTuple):
-    words: Words
+class MenuRoom(NamedTuple):
     parts: np.ndarray
     """For each phrase in the text: its row, or -1 for a stray text, and the candidate drawn."""
     stray: np.ndarray
     """The candidates of the stray text at which the loop last stopped."""
+    stray_row: np.ndarray
+
+
+class UnderGrammar(NamedTuple):
+    phrases: MenuPhrases
+    room: MenuRoom
 
 
 class Menu:
@@ -61,7 +69,7 @@ class Menu:
         tokens = tokenise(grammar.phrases)
         rows, most_words = build_index(tokens.signatures()), int(tokens.sizes().max())
         texts = to_strings(grammar.phrases)
-        self.phrases = pin(Phrases(alphabet(), texts, rows, most_words, candidates))
+        self.phrases = MenuPhrases(alphabet(), texts, rows, most_words, candidates)
         self.stray = lru_cache(1024)(self._stray)
 
     def _stray(self, text: str) -> np.ndarray:
@@ -80,80 +88,63 @@ def _fill(candidates: np.ndarray, rows: np.ndarray, odds: np.ndarray) -> None:
 class MenuListener:
     """Hears one batch, as its arrays stand, under any grammar."""
 
-    def __init__(self, batch: References, nbest: int) -> None:
-        words = room_for_words(int(np.diff(batch.texts.offsets).max(initial=0)))
-        parts = np.empty((len(words.ids), 2), np.int64)
-        self._room = pin(Room(words, parts, np.empty((_CANDIDATES, 2))))
-        self._batch, self._nbest, self._out = batch, nbest, room_for_hypotheses(batch, nbest)
-        self._bound: Compiled | None = None
+    def __init__(self, driver: Driver, references: References) -> None:
+        self._driver, self._texts = driver, references.texts
+        parts = np.empty((references.longest() // 2 + 2, 2), np.int64)
+        self._room = MenuRoom(parts, np.empty((_CANDIDATES, 2)), np.empty(1, np.int64))
+        self._tables = lru_cache(REMEMBERED_GRAMMARS)(
+            lambda menu: pin(UnderGrammar(menu.phrases, self._room))
+        )
 
     def hear(self, menu: Menu, odds: float) -> Hypotheses:
-        batch, row, supplied = self._batch, 0, -1
-        while True:
-            given = menu.phrases, batch, self._room, self._nbest, float(odds), self._out
-            self._bound = self._bound or bind(_loop, *given, 0, 0)
-            row, reason = self._bound(*given, row, supplied)
-            if reason == DONE:
-                return self._out
-            if reason == TOO_LONG:
-                raise MishearError(f"text {row + 1} has more than {MAX_WORDS:,} words")
-            if reason == NEEDS_ROOM:
-                data, offsets = self._out.texts
-                self._out = self._out._replace(texts=Strings(np.tile(data, 2), offsets))
-            else:
-                text = batch.texts.data[batch.texts.offsets[row] : batch.texts.offsets[row + 1]]
-                self._room.stray[:], supplied = menu.stray(text.tobytes().decode()), row
+        self._room.stray_row[0], (data, offsets) = -1, self._texts
+        row, reason = self._driver.run(self._tables(menu), odds, 0)
+        while reason != DONE:
+            self._room.stray[:] = menu.stray(
+                data[offsets[row] : offsets[row + 1]].tobytes().decode()
+            )
+            self._room.stray_row[0] = row
+            row, reason = self._driver.run(self._tables(menu), odds, row)
+        return self._driver.out
 
 
 @kernel
-def _loop(
-    phrases: Phrases,
-    batch: References,
-    room: Room,
-    nbest: int,
-    odds: float,
-    out: Hypotheses,
-    first: int,
-    supplied: int,
-) -> tuple[int, int]:
-    texts, parts = batch.texts, room.parts
-    for row in range(first, len(batch.keys)):
-        start, stop, key = texts.offsets[row], texts.offsets[row + 1], mix(batch.keys[row], HEARING)
-        size = split_words(phrases.letters, texts.data, start, stop, room.words, 0)
-        if size > MAX_WORDS:
+def loop(tables: UnderGrammar, job: Job, odds: float, first: int) -> tuple[int, int]:
+    """Phrases come out as the grammar spells them, so this takes the place of `hear_rows`."""
+    phrases, room, parts, out = tables.phrases, tables.room, tables.room.parts, job.out
+    for row in range(first, len(job.references.keys)):
+        said, key = read_turn(job, row).said, mix(job.references.keys[row], HEARING)
+        if said.size > MAX_WORDS:
             return row, TOO_LONG
-        count = _parse(phrases, room, size)
-        if count and parts[0, 0] < 0 and row != supplied:
+        count = _parse(phrases, room, said)
+        if count and parts[0, 0] < 0 and row != room.stray_row[0]:
             return row, _STRAY
         wrong = 0
         for part in range(count):
             parts[part, 1] = _first_to_arrive(phrases, room, key, part, odds)
             wrong += parts[part, 0] < 0 or parts[part, 1] > 0
-        (
-            out.error_features[row, SIGNATURE],
-            out.error_features[row, LENGTH],
-            out.error_features[row, EDITS],
-        ) = 0, size, wrong
+        features = out.error_features[row]
+        features[SIGNATURE], features[LENGTH], features[EDITS] = 0, said.size, wrong
 
         entry, changed, rival, lag = out.offsets[row], -1, 0, -1.0
-        while lag < math.inf and entry < out.offsets[row] + nbest:
+        while lag < math.inf and entry < out.offsets[row] + job.nbest:
             if not _write(phrases, room, count, changed, rival, out.texts, entry):
                 return row, NEEDS_ROOM
             entry += 1
-            if entry < out.offsets[row] + nbest:
+            if entry < out.offsets[row] + job.nbest:
                 changed, rival, lag = _runner_up(phrases, room, key, count, lag)
         out.offsets[row + 1] = entry
-    return len(batch.keys), DONE
+    return len(job.references.keys), DONE
 
 
 @inline
-def _parse(phrases: Phrases, room: Room, size: int) -> int:
+def _parse(phrases: MenuPhrases, room: MenuRoom, said: Said) -> int:
     """Cut the words into phrases, the longest first, and return how many."""
     count = start = 0
-    while start < size:
+    while start < said.size:
         signature, stop = np.uint64(0), start
-        for end in range(start, min(start + phrases.most_words, size)):
-            signature += np.uint64(mix(room.words.ids[end], end - start))
+        for end in range(start, min(start + phrases.most_words, said.size)):
+            signature += np.uint64(mix(said.words.ids[end], end - start))
             found = find(phrases.rows, np.int64(signature))
             if found >= 0:
                 room.parts[count, 0], stop = found, end + 1
@@ -165,7 +156,7 @@ def _parse(phrases: Phrases, room: Room, size: int) -> int:
 
 
 @inline
-def _candidate(phrases: Phrases, room: Room, part: int, at: int) -> tuple[int, float]:
+def _candidate(phrases: MenuPhrases, room: MenuRoom, part: int, at: int) -> tuple[int, float]:
     row = room.parts[part, 0]
     if row < 0:
         return int(room.stray[at, 0]), room.stray[at, 1]
@@ -173,13 +164,13 @@ def _candidate(phrases: Phrases, room: Room, part: int, at: int) -> tuple[int, f
 
 
 @subroutine
-def _wait(phrases: Phrases, room: Room, key: int, part: int, at: int) -> float:
+def _wait(phrases: MenuPhrases, room: MenuRoom, key: int, part: int, at: int) -> float:
     odds = _candidate(phrases, room, part, at)[1]
     return -math.log1p(-uniform(key, part * _CANDIDATES + at)) / odds if odds else math.inf
 
 
 @inline
-def _first_to_arrive(phrases: Phrases, room: Room, key: int, part: int, odds: float) -> int:
+def _first_to_arrive(phrases: MenuPhrases, room: MenuRoom, key: int, part: int, odds: float) -> int:
     best, soonest = 0, math.inf
     for at in range(_CANDIDATES):
         wait = _wait(phrases, room, key, part, at)
@@ -192,7 +183,7 @@ def _first_to_arrive(phrases: Phrases, room: Room, key: int, part: int, odds: fl
 
 @inline
 def _runner_up(
-    phrases: Phrases, room: Room, key: int, count: int, previous: float
+    phrases: MenuPhrases, room: MenuRoom, key: int, count: int, previous: float
 ) -> tuple[int, int, float]:
     """The part and candidate with the least wait over `previous`, and that wait."""
     changed, rival, least = -1, 0, math.inf
@@ -206,7 +197,13 @@ def _runner_up(
 
 @inline
 def _write(
-    phrases: Phrases, room: Room, count: int, changed: int, rival: int, out: Strings, entry: int
+    phrases: MenuPhrases,
+    room: MenuRoom,
+    count: int,
+    changed: int,
+    rival: int,
+    out: Strings,
+    entry: int,
 ) -> bool:
     texts, end = phrases.texts, out.offsets[entry]
     for part in range(count):
