@@ -5,11 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mishear
 from mishear.errors import MishearError
+from mishear.phonetics import pronounce
 from mishear.phonetics.distance import distances
 from mishear.phonetics.english import ARPABET
 from mishear.phonetics.languages import guess_language
 from mishear.phonetics.lexicon import parse_lexicon, read_lexicon
+from mishear.phonetics.menus import analyse_menus
 from mishear.phonetics.phones import PHONES, STRESS
 from mishear.phonetics.pronounce import Pronouncer
 
@@ -122,8 +125,37 @@ def test_a_lexicon_wins(text, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "pronunciations"),
+    [
+        ("she sh iy\nbottle b aa t el", ["ʃ i", "b ɑ t ə l"]),
+        ("butter b ah dx axr\nbutton b ah q en", ["b ʌ t ə ɹ", "b ʌ t ə n"]),
+        ("pero p e r o\nsin s i n", ["p e r o", "s i n"]),
+    ],
+)
+def test_a_lexicons_alphabet_is_that_of_its_bulk(text, pronunciations):
+    assert parse_lexicon(text, "")["pronunciation"].to_list() == pronunciations
+
+
+def test_japanese_without_readings(monkeypatch, learn_pairs):
+    monkeypatch.setattr(pronounce, "_reads_kanji", lambda: False)
+    pairs = [("学校に行く", "高校に行く"), ("水を飲む", "水を飲む")] * 3
+    model = learn_pairs(pairs, None)
+    assert "phonetic" not in model.manifest["channels"]
+    assert mishear.load(model, wer=0).hear("学校に行く").hypothesis == "学校に行く"
+    with pytest.raises(MishearError, match=r"readings of kanji.*\[ja\]"):
+        learn_pairs(pairs, "phonetic")
+    with pytest.raises(MishearError, match=r"readings of kanji.*\[ja\]"):
+        analyse_menus({"menu": ["学校", "高校"]}, language="ja")
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
-    [("a AH0\nb B QQ1", "line 2.*'QQ1'"), ("a AH0\nb", "line 2: 'b' has no phones"), ("", "empty")],
+    [
+        ("a AH0\nb B QQ1", "line 2.*'QQ1'"),
+        ("she sh iy\nb b xx", "line 2.*'xx'"),
+        ("a AH0\nb", "line 2: 'b' has no phones"),
+        ("", "empty"),
+    ],
 )
 def test_a_bad_lexicon_is_explained(text, cause):
     with pytest.raises(MishearError, match=f"words.lex.*{cause}"):

@@ -15,6 +15,16 @@ _COMMENT = re.compile(r"^;;;.*|\s#.*")
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 _PROBABILITY = re.compile(r"\d*\.?\d+(e-?\d+)?")
 _SILENCES = {"SIL", "SPN", "NSN", "LAU", "OOV"}
+_ALLOPHONES = {
+    "AX-H": "AX", "AXR": "ER0", "DX": "T", "EL": "AX L", "EM": "AX M", "EN": "AX N", "ENG": "AX NG",
+    "HV": "HH", "IX": "IH", "NX": "N", "Q": "T", "UX": "UW", "WH": "W",
+}  # fmt: skip
+"""The phones that TIMIT and Switchboard add to ARPAbet, as CMUdict would write them."""
+_ARPABET = ARPABET | {
+    name + stress: " ".join(ARPABET[phone] for phone in phones.split())
+    for name, phones in _ALLOPHONES.items()
+    for stress in ("", "0")
+}
 
 
 def read_lexicon(path: str | Path) -> pl.DataFrame:
@@ -39,11 +49,13 @@ def parse_lexicon(text: str, name: str) -> pl.DataFrame:
         raise MishearError(f"{name}: the lexicon is empty")
 
     symbols = {phone for _, phones in entries.values() for phone in phones}
-    is_arpabet = all(symbol.upper() in ARPABET for symbol in symbols)
-    ipa = {s: ARPABET[s.upper()] if is_arpabet else " ".join(read_ipa(s)) for s in symbols}
+    # Single letters are common to both alphabets, so the other symbols decide.
+    arpabet = {symbol for symbol in symbols if symbol.upper() in _ARPABET}
+    is_arpabet = sum(len(symbol) > 1 for symbol in arpabet) >= len(symbols - arpabet)
+    ipa = {s: _ARPABET.get(s.upper(), "") if is_arpabet else " ".join(read_ipa(s)) for s in symbols}
     strange = {s for s in symbols if not ipa[s] or (not is_arpabet and s != s.lower())}
     # In ARPAbet with one mistyped phone, that phone is the one to name.
-    blamed = {s for s in strange if s.upper() not in ARPABET} or strange
+    blamed = strange - arpabet or strange
     for number, (_, phones) in entries.items():
         if wrong := blamed.intersection(phones):
             raise MishearError(

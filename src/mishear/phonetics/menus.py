@@ -28,6 +28,8 @@ def analyse_menus(
         language or learned.manifest.get("language") or guess_language(words.to_pylist()),
         read_lexicon(lexicon) if lexicon else learned.tables.get("lexicon"),
     )
+    if pronouncer.lacks:
+        raise MishearError(f"comparing Japanese phrases needs {pronouncer.lacks}")
     constants = Constants.of(learned) if model else Constants()
     analyses = {}
     for name, phrases in menus.items():
