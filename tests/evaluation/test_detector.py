@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from mishear.compiled.strings import to_arrow
 from mishear.evaluation.detector.classifier import area_under_curve
 from mishear.evaluation.detector.detection import Detection
-from mishear.compiled.strings import to_arrow
 from mishear.language.general import general_english
 from mishear.language.learn import parse_language
 from mishear.model.folder import Model

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import mishear
 from mishear.errors import MishearError
-from mishear.phonetics import pronounce
+from mishear.phonetics import kanji
 from mishear.phonetics.distance import distances
 from mishear.phonetics.english import ARPABET
 from mishear.phonetics.languages import guess_language
@@ -137,7 +137,7 @@ def test_a_lexicons_alphabet_is_that_of_its_bulk(text, pronunciations):
 
 
 def test_japanese_without_readings(monkeypatch, learn_pairs):
-    monkeypatch.setattr(pronounce, "_reads_kanji", lambda: False)
+    monkeypatch.setattr(kanji, "_installed", lambda: False)
     pairs = [("学校に行く", "高校に行く"), ("水を飲む", "水を飲む")] * 3
     model = learn_pairs(pairs, None)
     assert "phonetic" not in model.manifest["channels"]

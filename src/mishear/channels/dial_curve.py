@@ -86,7 +86,7 @@ def _rates(channel: Channel, texts: pa.Array, sizes: np.ndarray) -> Iterator[tup
     for log_odds in _LOG_ODDS:
         odds = math.exp(log_odds)
         if isinstance(channel, TaskChannel):
-            wer = channel.classes["wer"][0]
+            wer = channel.classes[0]["wer"]
             rate = odds * wer / (1 - wer + odds * wer)
         else:
             words = max(_FEWEST_WORDS, 2 * _ERRORS / rate)

@@ -1,8 +1,7 @@
 """The `fixed` channel: one error rate (Pietquin, section 3.1), and Schatzmann's random baseline."""
 
 from functools import cached_property
-
-import polars as pl
+from typing import Any
 
 from mishear.channels.task import TaskChannel
 from mishear.confidence.cells import BY_ACT
@@ -19,5 +18,5 @@ class FixedChannel(TaskChannel):
         return None
 
     @cached_property
-    def classes(self) -> pl.DataFrame:
-        return self.model.tables["tasks"].head(1)
+    def classes(self) -> list[dict[str, Any]]:
+        return super().classes[:1]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from mishear.forking import fork_safe
 from mishear.phonetics.phones import STRESS
 
 DICTIONARY = Path(__file__).with_name("cmudict") / "cmudict.parquet"
@@ -42,6 +43,7 @@ def like_cmudict(ipa: str) -> str:
 
 
 @cache
+@fork_safe
 def cmudict() -> pl.DataFrame:
     """Each pronunciation of each word that is written with letters and apostrophes alone."""
     return pl.read_parquet(DICTIONARY, glob=False)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from mishear.errors import MishearError
 from mishear.model.folder import Model
+from mishear.phonetics import kanji
 from mishear.phonetics.constants import Constants
 from mishear.phonetics.grammar import GrammarAnalysis, analyse_grammar
 from mishear.phonetics.languages import guess_language
@@ -28,8 +29,8 @@ def analyse_menus(
         language or learned.manifest.get("language") or guess_language(words.to_pylist()),
         read_lexicon(lexicon) if lexicon else learned.tables.get("lexicon"),
     )
-    if pronouncer.lacks:
-        raise MishearError(f"comparing Japanese phrases needs {pronouncer.lacks}")
+    if missing := kanji.lacking_for(pronouncer.language):
+        raise MishearError(f"comparing Japanese phrases needs {missing}")
     constants = Constants.of(learned) if model else Constants()
     analyses = {}
     for name, phrases in menus.items():

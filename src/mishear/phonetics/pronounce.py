@@ -4,7 +4,6 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cache
-from importlib.util import find_spec
 from itertools import islice, product
 
 import numpy as np
@@ -38,13 +37,6 @@ class Pronouncer:
         self._own: dict[str, list[str]] = {}
         for word, pronunciation in self._lexicon.select(*LEXICON).iter_rows():
             self._own.setdefault(normalise(word), []).append(pronunciation)
-
-    @property
-    def lacks(self) -> str | None:
-        """What must be installed for it to pronounce its whole language."""
-        if self.language == "ja" and not _reads_kanji():
-            return 'the readings of kanji: run pip install ".[ja]" in a clone of mishear'
-        return None
 
     def pronounce(self, word: str) -> list[str]:
         """The word's variants, the usual one first. Marks and symbols have none."""
@@ -112,14 +104,7 @@ def _transcribe(word: str, language: str) -> str:
     return " ".join(read_ipa(english.like_cmudict(ipa) if language == "en-us" else ipa))
 
 
-@cache
-def _reads_kanji() -> bool:
-    return find_spec("pykakasi") is not None
-
-
 def _kanji_readings(kanji: str) -> list[str]:
-    if not _reads_kanji():
-        return []
     from pykakasi.kanji import Kanwa
 
     return [kana for kana, _ in (Kanwa().load(kanji) or {}).get(kanji, [])]

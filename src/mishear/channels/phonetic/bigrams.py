@@ -10,6 +10,7 @@ import polars as pl
 from mishear.compiled.jit import flat, inline
 from mishear.compiled.lookup import Index, build_index, find, find_many
 from mishear.compiled.random import mix
+from mishear.forking import fork_safe
 from mishear.language.arpa import END, START, UNKNOWN
 from mishear.language.scoring import ARPA_FILE, LanguageModel
 from mishear.text.spelling import LONGEST_WORD
@@ -30,6 +31,7 @@ class Bigrams(NamedTuple):
     logs: np.ndarray
 
 
+@fork_safe
 def read_bigrams(files: Mapping[str, bytes], vocabulary: pl.Series) -> tuple[Bigrams, pl.Series]:
     """Also the word of each row: those of `vocabulary`, then the language model's others."""
     singles, pairs = _arpa(files[ARPA_FILE]) if ARPA_FILE in files else _binary(files)

@@ -20,6 +20,7 @@ from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
 from mishear.model.folder import Model
 from mishear.phonetics import grammar as grammars
+from mishear.phonetics import kanji
 from mishear.phonetics.constants import Constants
 from mishear.phonetics.pronounce import pronouncer_of
 from mishear.text.spelling import Speller, build_speller
@@ -36,7 +37,7 @@ class PhoneticChannel(DrawingChannel):
 
     @classmethod
     def lacks(cls, evidence: Evidence) -> str | None:
-        return pronouncer_of(evidence.model).lacks
+        return kanji.lacking_for(evidence.model.manifest["language"])
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Model:
@@ -54,8 +55,8 @@ class PhoneticChannel(DrawingChannel):
         super().__init__(model, as_published)
         self.constants = Constants.of(model)
         self._pronouncer = pronouncer_of(model)
-        if self._pronouncer.lacks:
-            raise MishearError(f"the phonetic channel needs {self._pronouncer.lacks}")
+        if missing := kanji.lacking_for(self._pronouncer.language):
+            raise MishearError(f"the phonetic channel needs {missing}")
         self._label_due = "confidence" not in model.tables
         self._prepared = lru_cache(menu.REMEMBERED_GRAMMARS)(self._prepare)
 

@@ -121,7 +121,7 @@ class ChoiceCache:
         self.tables = ChoiceTables(
             lexicon.language,
             build_index(mix(flat(merges["first"]), flat(merges["second"]))),
-            flat(merges.select("whole", "distance").to_numpy(), np.float64),
+            np.column_stack([flat(merges[name], np.float64) for name in ("whole", "distance")]),
             np.empty((2 * _CAPACITY, 2), np.int64),
             np.empty((_CAPACITY, MOST_CHOICES, GAIN), np.float32),
             np.empty(_CAPACITY, np.int64),

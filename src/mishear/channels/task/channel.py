@@ -5,11 +5,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from mishear.channels.base import Counter, DrawingChannel, Grammar
 from mishear.channels.driver import Job, Utterance, emit, hear_rows
 from mishear.channels.task.learning import count_edits, count_task_words, fit_rates
-from mishear.compiled.jit import flat, inline, kernel
+from mishear.channels.task.settings import DEFAULT
+from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import pick, uniform
@@ -18,7 +20,6 @@ from mishear.confidence.cells import BY_TASK, BY_WORDS, QUANTILES, Cells, cell_k
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.spelling import KEPT, Hearing, Speller, build_speller
-from mishear.text.tokens import tokenise
 
 _RETRIES = 4  # For a substitute that is not the word itself.
 
@@ -110,62 +111,51 @@ class TaskChannel(DrawingChannel):
         return fit_rates(evidence)
 
     @cached_property
-    def classes(self) -> pl.DataFrame:
-        return self.model.tables["tasks"]
+    def classes(self) -> list[dict[str, Any]]:
+        """The rows of the table `tasks`."""
+        return pa.table(self.model.tables["tasks"]).to_pylist()
 
     @cached_property
     def speller(self) -> Speller:
-        return build_speller(self.model.tables["vocabulary"], self._words)
+        words = pl.Series([word for row in self.classes for word in row["words"]], dtype=pl.String)
+        return build_speller(self.model.tables["vocabulary"], words)
 
     def tables(self, grammar: Grammar) -> Rates:
         return self._rates
 
     def knows(self, field: str, value: object) -> bool:
-        return field == "task" and str(value) in self.classes["task"].to_list()
+        return field == "task" and any(row["task"] == str(value) for row in self.classes)
 
     def cells(self, grammar: Grammar) -> Cells | None:
         return self._cells
 
     @cached_property
-    def _words(self) -> pl.Series:
-        return self.classes["words"].explode().drop_nulls()
-
-    @cached_property
     def _rates(self) -> Rates:
-        classes = self.classes
-        cumulative = classes["weights"].list.eval(pl.element().cum_sum()).explode().drop_nulls()
+        rows, first_row = self.classes, self.model.tables["vocabulary"].height
         rates = Rates(
-            build_index(hash_strings(classes["task"])),
-            flat(classes["wer"], np.float64),
-            flat(classes["deletions"], np.float64),
-            flat(classes["insertions"], np.float64),
-            flat(np.cumsum([0, *classes["words"].list.len()])),
-            flat(cumulative, np.float64),
-            flat(tokenise(self._words).ids),
-            self.model.tables["vocabulary"].height,
+            build_index(hash_strings([row["task"] for row in rows])),
+            *(np.array([row[name] for row in rows]) for name in ("wer", "deletions", "insertions")),
+            np.cumsum([0, *(len(row["words"]) for row in rows)]),
+            np.concatenate([np.cumsum(row["weights"], dtype=np.float64) for row in rows]),
+            self.speller.ids[first_row:],
+            first_row,
         )
         return pin(rates)
 
     @cached_property
     def _cells(self) -> Cells | None:
         """The learned distributions, overlaid with those that settings gave."""
-        tasks = hash_strings(self.classes["task"])
         given: dict[int, np.ndarray] = {}
-        for right, column in enumerate(self.classes.select("wrong", "right")):
-            curves = {row: _curve(scores) for row, scores in enumerate(column) if len(scores)}
-            given |= _keyed(BY_TASK, tasks[list(curves)], right, list(curves.values()))
-            if 0 in curves:
-                given |= _keyed(BY_WORDS, [0], right, [curves[0]])
-            elif curves and "confidence" not in self.model.tables:
-                given |= _keyed(BY_WORDS, [0], right, [np.mean(list(curves.values()), axis=0)])
+        for right, name in enumerate(("wrong", "right")):
+            curves = {row["task"]: _curve(row[name]) for row in self.classes if row[name]}
+            for task, curve in zip(hash_strings(list(curves)), curves.values(), strict=True):
+                given[int(cell_key(BY_TASK, task, right))] = curve
+            if DEFAULT in curves or (curves and "confidence" not in self.model.tables):
+                usual = curves.get(DEFAULT, np.mean(list(curves.values()), axis=0))
+                given[int(cell_key(BY_WORDS, 0, right))] = usual
         levels = (BY_TASK,) if given else self.confidence_levels
         return load_cells(self.model, levels, given)
 
 
-def _curve(scores: pl.Series) -> np.ndarray:
+def _curve(scores: list[float]) -> np.ndarray:
     return np.interp(QUANTILES, np.linspace(0, 1, len(scores)), scores)
-
-
-def _keyed(level: int, tasks: Any, right: int, curves: list[np.ndarray]) -> dict[int, np.ndarray]:
-    keys = cell_key(level, flat(tasks), np.full(len(tasks), right))
-    return dict(zip(keys.tolist(), curves, strict=True))
