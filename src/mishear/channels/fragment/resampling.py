@@ -10,7 +10,7 @@ from mishear.channels.fragment.confusions import Candidates, Confusions, confuse
 from mishear.compiled.jit import inline, kernel
 from mishear.compiled.random import mix, uniform
 from mishear.corpus.keys import LISTING
-from mishear.text.spelling import Hearing
+from mishear.text.spelling import KEPT, Hearing, Said
 
 
 class Weights(NamedTuple):
@@ -76,10 +76,19 @@ def _draw(
     at = turn.row - shortlist.span[0]
     best = _resample(shortlist, found.offsets[at], found.offsets[at + 1], shortlist.keys[turn.row])
     shortlist.chosen[at] = best
-    for word in range(
-        found.bounds[best], min(found.bounds[best + 1], found.bounds[best] + most_words(stop))
-    ):
-        size = emit(hearing, size, found.hearing.words[word], found.hearing.origins[word])
+    first, last = found.bounds[best], found.bounds[best + 1]
+    return _copy(found, first, min(last, first + most_words(stop)), said, hearing, size)
+
+
+@inline
+def _copy(found: Candidates, first: int, last: int, said: Said, hearing: Hearing, size: int) -> int:
+    """Of a said word and its repeat, the first counts as kept, whichever fragment gave it."""
+    kept = -1
+    for at in range(first, last):
+        word, origin = found.hearing.words[at], found.hearing.origins[at]
+        if origin < said.size and said.words.ids[origin] == found.ids[at]:
+            word, kept = KEPT if origin > kept else said.rows[origin], origin
+        size = emit(hearing, size, word, origin)
     return size
 
 
