@@ -59,6 +59,7 @@ def test_pinned_numbers_keep_their_type_and_arrays_their_strides():
     column = np.arange(6.0).reshape(3, 2)[:, 0]
     kinds = Kinds(np.float32(0.25), np.int8(-3), (7, np.ones(1, np.uint8)), column)
     assert read_kinds(pin(kinds)) == (0.25, -3, 7, 1, 4.0)
+    assert read_kinds(pin(kinds._replace(column=np.arange(3, dtype=np.int8))))[-1] == 2
     assert read_kinds(pickle.loads(pickle.dumps(pin(kinds)))) == (0.25, -3, 7, 1, 4.0)
 
 

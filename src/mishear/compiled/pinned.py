@@ -21,6 +21,7 @@ from numba.core.typing.templates import AttributeTemplate
 Fields = TypeVar("Fields", bound=tuple)
 
 _CELL = ir.IntType(64)
+_TYPES: dict[Any, Any] = {}
 
 
 def pin(fields: Fields) -> Fields:
@@ -37,7 +38,10 @@ class _Pinned:
 
     @cached_property
     def _numba_type_(self) -> types.Type:
-        return _PinnedType(numba.typeof(self._fields))
+        outline = _outline(self._fields)
+        if outline not in _TYPES:
+            _TYPES[outline] = _PinnedType(numba.typeof(self._fields))
+        return _TYPES[outline]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pin, (self._fields,)
@@ -49,6 +53,15 @@ def _describe(value: Any) -> list[int]:
     if isinstance(value, np.ndarray):
         return [value.ctypes.data, value.size, *value.shape, *value.strides]
     return [np.frombuffer(np.array(value).tobytes().ljust(8, b"\0"), np.int64).item()]
+
+
+def _outline(value: Any) -> Any:
+    """All that decides its type, found in a fraction of the time that numba takes."""
+    if isinstance(value, tuple):
+        return type(value), *map(_outline, value)
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, *(value.flags[flag] for flag in "CFW")
+    return type(value)
 
 
 def _count_cells(kind: Any) -> int:
