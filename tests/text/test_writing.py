@@ -144,7 +144,7 @@ def test_every_kind_keeps_its_value(faultless, logs):
     assert [pair for pair in zip(texts, heard, strict=True) if not same_value(*pair)] == []
 
 
-@pytest.mark.parametrize("channel", ["contextual", "fragment", "fixed", "task"])
+@pytest.mark.parametrize("channel", ["contextual", "fragment", "phonetic", "fixed", "task"])
 def test_a_typing_error_in_the_references_is_never_output(learn_pairs, channel):
     logs = [("the wether in bostn", "the weather in boston"), ("the weather now", "a feather")] * 20
     simulator = mishear.load(learn_pairs(logs, channel, task=["a"] * 40), nbest=3)

@@ -9,8 +9,9 @@ from itertools import islice, product
 import numpy as np
 import polars as pl
 
+from mishear.forking import fork_safe
 from mishear.model.folder import Model
-from mishear.phonetics import english, espeak
+from mishear.phonetics import english, espeak, kanji
 from mishear.phonetics.languages import language_of_script, primary_language
 from mishear.phonetics.lexicon import LEXICON
 from mishear.phonetics.phones import BOUNDARY, read_ipa
@@ -35,7 +36,7 @@ class Pronouncer:
             espeak.check_language(self.language)
         self._lexicon = pl.DataFrame(schema=LEXICON) if lexicon is None else lexicon
         self._own: dict[str, list[str]] = {}
-        for word, pronunciation in self._lexicon.select(*LEXICON).iter_rows():
+        for word, pronunciation in zip(*(self._lexicon[name] for name in LEXICON), strict=True):
             self._own.setdefault(normalise(word), []).append(pronunciation)
 
     def pronounce(self, word: str) -> list[str]:
@@ -77,7 +78,7 @@ class Pronouncer:
         # Asked in another language, espeak-ng would name the script: "Chinese letter".
         foreign = language_of_script(word)
         if language == "ja" and foreign == "zh":
-            return [_transcribe(kana, "ja") for kana in _kanji_readings(word)]
+            return [_transcribe(kana, "ja") for kana in kanji.readings(word)]
         if foreign in ("zh", "ja") and not language.startswith(("zh", "cmn", "yue", "hak")):
             language = foreign
         return [_transcribe(word, language)] if unicodedata.category(word[0]) != "Lm" else []
@@ -104,12 +105,6 @@ def _transcribe(word: str, language: str) -> str:
     return " ".join(read_ipa(english.like_cmudict(ipa) if language == "en-us" else ipa))
 
 
-def _kanji_readings(kanji: str) -> list[str]:
-    from pykakasi.kanji import Kanwa
-
-    return [kana for kana, _ in (Kanwa().load(kanji) or {}).get(kanji, [])]
-
-
 def _without_apostrophes() -> pl.Expr:
     return pl.col("word").str.replace_all("'", "", literal=True)
 
@@ -118,7 +113,6 @@ class _SortedDictionary:
     """Binary search starts up in a fraction of the time that filling a dict takes."""
 
     def __init__(self, entries: pl.DataFrame) -> None:
-        entries = entries.with_columns(key=_without_apostrophes()).sort("key", maintain_order=True)
         self._keys = entries["key"].to_list()
         self._words, self._pronunciations = entries["word"], entries["pronunciation"]
 
@@ -132,4 +126,10 @@ class _SortedDictionary:
 
 @cache
 def _cmudict() -> _SortedDictionary:
-    return _SortedDictionary(english.cmudict())
+    return _SortedDictionary(_sorted_entries())
+
+
+@fork_safe
+def _sorted_entries() -> pl.DataFrame:
+    entries = english.cmudict().with_columns(key=_without_apostrophes())
+    return entries.sort("key", maintain_order=True)

@@ -66,15 +66,20 @@ class Lexicon:
     """The words that the recogniser can hear, searched by sound."""
 
     def __init__(self, model: Model, pronouncer: Pronouncer) -> None:
-        vocabulary = model.tables["vocabulary"]["word"]
-        self.language, self.spellings = read_bigrams(model.files, vocabulary)
+        vocabulary = model.tables["vocabulary"]
+        self.language, self.spellings = read_bigrams(model.files, vocabulary["word"])
+        # A word that neither the recogniser nor a dictionary has may be a transcriber's slip.
+        hearable = is_known(self.language)
+        hearable[: vocabulary.height] &= flat(vocabulary["heard"], bool) | flat(
+            vocabulary["ordinary"], bool
+        )
         # Candidates go by the default constants, so that fitting and hearing see the same ones.
         usual = Constants()
         self._handicaps = -usual.lm_weight / usual.sharpness * self.language.unigrams[:-2]
         self._pronouncer = pronouncer
         self._variants = [
             pronouncer.pronounce(word) if known else []
-            for word, known in zip(self.spellings.to_list(), is_known(self.language), strict=True)
+            for word, known in zip(self.spellings.to_list(), hearable, strict=True)
         ]
         self.rivals = Rivals(self._variants, usual.sharpness, self._handicaps)
         self._splitter = Splitter(self._variants, self._handicaps)
