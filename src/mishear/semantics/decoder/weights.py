@@ -47,7 +47,7 @@ def fit_weights(
     tables: DecoderTables, examples: pl.DataFrame, targets: list[Target]
 ) -> pl.DataFrame:
     """From examples with a `text`, a `question` and a `count`, and the target of each."""
-    columns = []
+    columns: list[pl.DataFrame] = []
     for features, weights in _fit_labels(tables, examples, targets):
         strong = np.abs(weights) >= _SMALLEST_WEIGHT
         column = pl.DataFrame({"feature": features[strong], "weight": weights[strong]})
