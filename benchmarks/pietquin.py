@@ -170,7 +170,7 @@ def report_orderings(own: dict[str, Runs], common: dict[str, Runs]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--train", type=int, default=16_000, help="dialogues for each strategy")
+    parser.add_argument("--train", type=int, default=8000, help="dialogues for each strategy")
     parser.add_argument("--test", type=int, default=1000, help="dialogues for each seed")
     parser.add_argument("--wer", type=float, default=0.2, help="when any value may be said")
     args = parser.parse_args()
