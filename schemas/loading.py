@@ -25,7 +25,11 @@ def avro_schema(name: str) -> dict[str, Any]:
 
 @cache
 def arrow_schema(name: str) -> pa.Schema:
-    return pa.schema(_arrow_type(avro_schema(name)))
+    return to_arrow_schema(avro_schema(name))
+
+
+def to_arrow_schema(avro: Any) -> pa.Schema:
+    return pa.schema(_arrow_type(avro))
 
 
 def _arrow_type(avro: Any) -> pa.DataType:

@@ -5,12 +5,11 @@ import random
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import mishear
-from mishear.channels.contextual.likeness import spelling_edits
+from mishear.compiled.strings import to_arrow
+from mishear.language.general import general_english
 from mishear.phonetics.pronounce import Pronouncer
 from mishear.text.align import word_errors
 
@@ -21,6 +20,10 @@ def hear(model, text):
     """Between every pair of fillers."""
     said = [f"{before} {text} {after}" for before in FILLERS for after in FILLERS]
     return pl.Series(mishear.load(model).hear_many(said, samples=40)["hypothesis"])
+
+
+def hear_all(model, said):
+    return mishear.load(model).hear_many(said)["hypothesis"].to_pylist()
 
 
 def share(heard, text):
@@ -121,13 +124,78 @@ def test_held_out_logs_get_their_error_rate_and_their_share_of_new_errors(touris
     assert new == pytest.approx(real_new, abs=0.07)
 
 
-@given(*[st.text("abc", max_size=32)] * 2)
-def test_bit_parallel_edits_agree_with_rapidfuzz(said, heard):
-    masks = np.zeros(256, np.int64)
-    for at, letter in enumerate(said.encode()):
-        masks[letter] |= 1 << at
-    data = np.frombuffer(heard.encode(), np.uint8)
-    assert spelling_edits(masks, len(said), data, 0, len(data)) == (
-        Levenshtein.distance(said, heard),
-        len(heard),
-    )
+def test_loops_and_dropped_phrases_keep_their_rates(learn_pairs):
+    rng, pairs = random.Random(5), []
+    for _ in range(1200):
+        words, chance = rng.sample(FILLERS, 8), rng.random()
+        heard = words + words[-2:] * 12 if chance < 0.04 else words
+        pairs.append((" ".join(words), " ".join(words[:1] + words[6:] if chance > 0.9 else heard)))
+    said = [" ".join(rng.sample(FILLERS, 8)) for _ in range(4000)]
+    heard = [text.split() for text in hear_all(learn_pairs(pairs), said)]
+    loops = [words for words in heard if len(words) > 20]
+    assert len(loops) / len(heard) == pytest.approx(0.04, abs=0.015)
+    assert np.mean([words[-8:] == words[-2:] * 4 for words in loops]) > 0.9
+    assert np.mean([len(words) == 3 for words in heard]) == pytest.approx(0.1, abs=0.03)
+    assert np.mean([4 < len(words) < 8 for words in heard]) < 0.02
+
+
+def test_two_long_dialogues_teach_their_error_rate(learn_pairs):
+    rng = random.Random(6)
+    pairs = [padded(rng, "yes", "yet" if rng.random() < 0.3 else "yes") for _ in range(1000)]
+    model = learn_pairs(pairs, dialogue=["a", "b"] * 500)
+    assert share(hear(model, "yes"), "yet") == pytest.approx(0.3, abs=0.04)
+
+
+@pytest.fixture(scope="module")
+def open_model(learn_pairs):
+    """A recogniser that writes the likeliest homophone, and joins words that sound like one."""
+    general, rng, pairs = general_english(), random.Random(7), []
+    words, spoken = (to_arrow(s).to_pylist()[2:30_000] for s in general[:2])
+    sounds = [sound.replace("ˈ", "").replace(" ", "") for sound in spoken]
+    first = {}
+    for word, sound in zip(words, sounds, strict=True):
+        if word.isalpha() and first.setdefault(sound, word) != word:
+            pairs.append(padded(rng, word, first[sound] if rng.random() < 0.8 else word))
+    for word, sound in zip(words[3000:], sounds[3000:], strict=True):
+        if first.get(sound) == word and sound[:3] in first and sound[3:] in first:
+            said = f"{first[sound[:3]]} {first[sound[3:]]}"
+            pairs.append(padded(rng, said, word if rng.random() < 0.8 else said))
+    lone = [w for w, s in zip(words[5000:], sounds[5000:], strict=True) if first.get(s) == w]
+    pairs = rng.sample(pairs, 1500) + [padded(rng, word, word) for word in rng.sample(lone, 1000)]
+    return learn_pairs([pair for pair in pairs if not UNSEEN & set(" ".join(pair).split())])
+
+
+UNSEEN = {"knight", "night", "nylon", "carpet", "car", "pet", "bread", "bred", "shore", "sure"}
+
+
+def test_errors_sound_like_words_that_the_logs_never_held(open_model):
+    heard = hear(open_model, "knight")
+    assert share(heard, "night") > 0.7 * (1 - share(heard, "knight")) > 0.2
+
+
+def test_errors_cross_word_boundaries(open_model):
+    assert share(hear(open_model, "car pet"), "carpet") > 0.15
+
+
+def test_errors_fall_where_a_rival_is_at_hand(open_model):
+    """Only the plausibility of a whole run can tell these two apart."""
+    wrong = [1 - share(hear(open_model, word), word) for word in ("knight", "nylon")]
+    assert wrong[0] > 3 * wrong[1]
+
+
+def test_a_name_that_no_dictionary_holds_is_heard_by_its_sound(open_model):
+    assert share(hear(open_model, "bredd"), "(bread|bred)") > 0.2
+
+
+def test_the_language_model_chooses_among_sound_alikes(open_model):
+    chosen = [
+        share(hear(open_model, f"{left} nite"), f"{left} knight") for left in ("last", "white")
+    ]
+    assert chosen[1] > 2 * chosen[0]
+
+
+def test_a_closed_vocabulary_stays_closed(learn_pairs):
+    rng = random.Random(8)
+    pairs = [padded(rng, "yes", rng.choice(["yes", "yet", "less"])) for _ in range(1000)]
+    heard = set(" ".join(hear(learn_pairs(pairs), "chess")).split())
+    assert heard <= {*FILLERS, "yes", "yet", "less", "chess"}

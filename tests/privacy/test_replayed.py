@@ -33,7 +33,7 @@ def wer(turns):
     return errors.sum() / said.sum()
 
 
-@pytest.mark.parametrize("channel", CHANNELS[1:])
+@pytest.mark.parametrize("channel", CHANNELS)
 def test_no_channel_list_or_decoder_gives_a_secret(private_model, secrets_in, channel):
     heard = everything_heard(private_model, channel, NEAR_THE_SECRETS)
     assert secrets_in(heard, ordinary=True) == []

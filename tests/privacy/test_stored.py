@@ -34,7 +34,7 @@ def vocabulary(rows, columns=("reference", "hypothesis"), **settings):
 def test_no_table_holds_a_secret_or_its_id(private_model, secrets_in):
     assert secrets_in(texts(private_model)) == []
     names = tokenise(["zorblat quindlewick vexmoor tulip walrus"]).ids
-    for name in private_model.tables.keys() - {"factors"}:
+    for name in private_model.tables:
         assert not set(names) & set(values(private_model.part(name), pl.Int64)), name
 
 

@@ -3,15 +3,13 @@
 import numpy as np
 import polars as pl
 
+from mishear.channels.declared import declared_words
 from mishear.corpus.settings import LearnSettings
 from mishear.errors import MishearError
-from mishear.language.learn import parse_language
-from mishear.language.scoring import LanguageModel
 from mishear.model.folder import Model
 from mishear.phonetics.languages import guess_language, primary_language
 from mishear.phonetics.lexicon import parse_lexicon
 from mishear.phonetics.pronounce import listed_words
-from mishear.semantics.ontology import parse_ontology
 from mishear.text.tokens import tokenise
 
 
@@ -38,11 +36,4 @@ def fit_pronunciation(words: pl.DataFrame, settings: LearnSettings, base: Model 
 
 def ordinary_words(vocabulary: pl.DataFrame, model: Model, settings: LearnSettings) -> np.ndarray:
     """Ids of the words in the pronouncing dictionary, the lexicon, the ontology and `lm`."""
-    words = [pl.Series(dtype=pl.String)]
-    if given := settings.ontology:
-        values = parse_ontology(given.content, given.name).values()
-        words.append(pl.Series([value for slot in values for value in slot], dtype=pl.String))
-    if given := settings.lm:
-        language = LanguageModel.of(parse_language(given.content, given.name).files)
-        words.append(pl.Series(language.words, dtype=pl.String))
-    return np.append(listed_words(model, vocabulary), tokenise(pl.concat(words)).ids)
+    return np.append(listed_words(model, vocabulary), tokenise(declared_words(model, settings)).ids)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mishear.corpus.privacy import Privacy
 from mishear.forking import fork_safe
-from mishear.migration import acts, channels
+from mishear.migration import acts, channels, contextual
 from mishear.migration.words import upgrade_words
 from mishear.migration.writing import upgrade_writing
 from mishear.model.folder import FORMAT_VERSION, Model
@@ -17,6 +17,7 @@ STEPS: tuple[Step, ...] = (
     channels.upgrade_fragments,
     channels.upgrade_merges,
     channels.upgrade_tasks,
+    contextual.upgrade_contextual,
     acts.upgrade_phrases,
     acts.upgrade_decoders,
     upgrade_writing,
@@ -35,4 +36,5 @@ def _upgrade(stored: Model) -> Model:
     model = stored | words | Model({"version": FORMAT_VERSION})
     for step in STEPS:
         model |= step(stored, model, privacy)
-    return model
+    kept = {name: table for name, table in model.tables.items() if name not in contextual.RETIRED}
+    return Model(model.manifest, kept, model.files)

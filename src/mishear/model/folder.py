@@ -21,7 +21,7 @@ import polars as pl
 
 from mishear import ready_made
 from mishear.errors import MishearError
-from mishear.schemas import arrow_schema, avro_schema
+from mishear.schemas import avro_schema, to_arrow_schema
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -163,7 +163,7 @@ class _Tables(Mapping[str, pl.DataFrame]):
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._decoded:
-            self._decoded[name] = _table(name, self._encoded[name])
+            self._decoded[name] = _table(self._encoded[name])
         return self._decoded[name]
 
     def __contains__(self, name: object) -> bool:
@@ -176,10 +176,13 @@ class _Tables(Mapping[str, pl.DataFrame]):
         return len(self._encoded)
 
 
-def _table(name: str, content: bytes) -> pl.DataFrame:
+def _table(content: bytes) -> pl.DataFrame:
     # polars refuses a file with no rows, whose one marker is the one that ends its header.
     if content.index(_MARKER) + len(_MARKER) == len(content):
-        return pl.DataFrame(schema=pl.Schema(arrow_schema(name)))
+        import fastavro
+
+        header = fastavro.reader(io.BytesIO(content)).writer_schema
+        return pl.DataFrame(schema=pl.Schema(to_arrow_schema(header)))
     return pl.read_avro(io.BytesIO(content))
 
 

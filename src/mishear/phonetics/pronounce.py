@@ -9,7 +9,9 @@ from itertools import islice, product
 import numpy as np
 import polars as pl
 
+from mishear.compiled.lookup import find_many
 from mishear.forking import fork_safe
+from mishear.language.general import general_english
 from mishear.model.folder import Model
 from mishear.phonetics import english, espeak, kanji
 from mishear.phonetics.languages import language_of_script, primary_language
@@ -92,12 +94,17 @@ def listed_words(model: Model, vocabulary: pl.DataFrame) -> np.ndarray:
     """Ids of the words in the user's lexicon, and in the pronouncing dictionary if there is one."""
     lexicon = model.tables.get("lexicon")
     own = tokenise([] if lexicon is None else lexicon["word"]).ids
-    if primary_language(model.manifest["language"]) != "en":
+    if not is_english(model, vocabulary):
         return own
-    listed, said = tokenise(Pronouncer("en").dictionary()["word"]).ids, vocabulary["said"]
-    # English is also the guess for an unknown language, whose names its dictionary may hold.
-    english_words = said.filter(np.isin(tokenise(vocabulary["word"]).ids, listed)).sum()
-    return np.append(own, listed) if 2 * english_words >= said.sum() else own
+    return np.append(own, tokenise(Pronouncer("en").dictionary()["word"]).ids)
+
+
+def is_english(model: Model, vocabulary: pl.DataFrame) -> bool:
+    """English is also the guess for an unknown language, so most of the words must bear it out."""
+    if primary_language(model.manifest["language"]) != "en":
+        return False
+    said, ids = vocabulary["said"].to_numpy(), tokenise(vocabulary["word"]).ids
+    return 2 * said[find_many(general_english().ngrams.rows, ids) >= 0].sum() >= said.sum()
 
 
 def _transcribe(word: str, language: str) -> str:

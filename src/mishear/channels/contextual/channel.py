@@ -1,82 +1,87 @@
-"""The contextual channel, from a model's tables to the arrays that its loop reads."""
+"""The contextual channel: its model, as the arrays that its loop reads on each thread."""
 
+import copy
 import threading
 from functools import cached_property
-from typing import ClassVar
 
-from mishear.channels.base import Channel, Counter, DrawingChannel, Grammar
+import numpy as np
+import polars as pl
+
+from mishear.channels.base import Channel, DrawingChannel, Grammar
 from mishear.channels.contextual import draw
-from mishear.channels.contextual.calibration import calibrate
-from mishear.channels.contextual.factors import load_factors
-from mishear.channels.contextual.learn import fit_contextual, profiles, to_ids, with_traits
-from mishear.channels.contextual.pairs import count_heard_pairs, load_pairs
-from mishear.channels.contextual.patterns import commonness, load_invention
-from mishear.channels.contextual.recall import load_recall
-from mishear.channels.contextual.sound_alikes import SoundAlikeFinder
-from mishear.channels.contextual.steps import (
-    count_errors,
-    count_misheard_words,
-)
-from mishear.channels.contextual.whole_turns import load_whole_turns
+from mishear.channels.contextual.counts import COUNTERS
+from mishear.channels.contextual.effects import load_effects
+from mishear.channels.contextual.learn import fit_contextual
+from mishear.channels.contextual.lexicon import Guests, load_lexicon
+from mishear.channels.contextual.record import Record
+from mishear.channels.contextual.storing import NETWORKS, load_network, load_record, load_slips
+from mishear.channels.contextual.tables import knowledge
+from mishear.compiled.jit import flat
+from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
+from mishear.compiled.strings import hash_strings, to_arrow
 from mishear.confidence.cells import BY_CONDITION, BY_SENTENCE, BY_SHAPE
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
-from mishear.phonetics.pronounce import pronouncer_of
 from mishear.text.spelling import Speller, build_speller
 
 
 class ContextualChannel(DrawingChannel):
-    counters: ClassVar[dict[str, Counter]] = {
-        "errors": count_errors,
-        "misheard_words": count_misheard_words,
-        "word_pairs": count_heard_pairs,
-    }
+    counters = COUNTERS
     confidence_levels = (BY_SENTENCE, BY_CONDITION, BY_SHAPE)
     loop = staticmethod(draw.loop)
-    _tables: draw.Tables
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Model:
-        fitted = fit_contextual(evidence)
-        if not {"dialogue", "condition", "task"} & set(fitted.tables["context_factors"]["field"]):
-            return fitted
-        channel = cls(evidence.model | fitted)
-        return calibrate(fitted, evidence.sample, channel._with_factors)
-
-    def _with_factors(self, model: Model) -> Channel:
-        self._tables = self._tables._replace(factors=load_factors(model))
-        self.thread = threading.local()
-        return self
+        return fit_contextual(evidence, lambda model: cls(model).varied)
 
     def __init__(self, model: Model, as_published: bool = False) -> None:
         super().__init__(model, as_published)
-        tables, fitted, ids = model.tables, model.manifest["contextual"], self.speller.ids
-        known = commonness(tables["errors"], tables["vocabulary"])
-        errors, pairs = with_traits(tables["errors"], ids, known), to_ids(tables["word_pairs"], ids)
-        invention = load_invention(self.speller, known, tables["error_patterns"], pairs, errors)
-        self._finder = SoundAlikeFinder(pronouncer_of(model), tables["sounds"], known)
-        self._tables = draw.Tables(
-            load_factors(model),
-            profiles(tables["vocabulary"]["said"].to_numpy(), tables["word_rates"]),
-            load_pairs(pairs, ids),
-            load_recall(errors, self.speller.rows, fitted),
-            invention,
-            load_whole_turns(tables["whole_turns"]),
-            self._finder.neighbours(),
-        )
+        self.lexicon = load_lexicon(model)
+
+    def varied(self, part: Model, record: Record) -> Channel:
+        """The same words, with other networks and effects, and another record."""
+        twin = copy.copy(self)
+        twin.model, twin.record, twin.speller = self.model | part, record, self.speller
+        twin.thread = threading.local()
+        return twin
+
+    @cached_property
+    def record(self) -> Record:
+        return load_record(self.lexicon, self.model.tables)
 
     @cached_property
     def speller(self) -> Speller:
-        dictionary = self.model.tables["dictionary"]["spelling"]
-        return build_speller(self.model.tables["vocabulary"], dictionary)
+        """The lexicon's words follow the vocabulary's."""
+        extra = pl.Series(to_arrow(self.lexicon.spellings))
+        return build_speller(self.model.tables["vocabulary"], extra)
+
+    def knows(self, field: str, value: object) -> bool:
+        effects = self.model.tables["effects"]
+        known = zip(effects["field"].to_list(), effects["value"].to_list(), strict=True)
+        return (field, hash_strings([value])[0]) in set(known)
 
     def tables(self, grammar: Grammar) -> draw.Tables:
         try:
             return self.thread.tables
         except AttributeError:
-            self.thread.tables = pin(self._tables._replace(neighbours=self._finder.neighbours()))
+            self.thread.guests = Guests(self.lexicon)
+            self.thread.tables = pin(self._tables(self.thread.guests))
             return self.thread.tables
 
     def supply(self, word: str, word_id: int) -> None:
-        self._finder.supply(word, word_id)
+        self.thread.guests.add([word], [word_id])
+
+    def _tables(self, guests: Guests) -> draw.Tables:
+        tables, logged = self.model.tables, find_many(self.speller.rows, self.lexicon.ids)
+        extra = tables["vocabulary"].height + np.arange(len(logged))
+        where, what, plausibility = (load_network(tables[name]) for name in NETWORKS)
+        return draw.Tables(
+            knowledge(self.lexicon, self.record, guests),
+            where,
+            what,
+            plausibility,
+            load_effects(tables["effects"], self.model.manifest["contextual"]["shift"]),
+            load_slips(tables["slips"]),
+            flat(np.where(logged < 0, extra, logged), np.int32),
+        )

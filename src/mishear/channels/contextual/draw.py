@@ -1,56 +1,57 @@
-"""The contextual channel's walk along a reference."""
+"""The channel's two passes over an utterance: plan its errors, and then write them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.contextual.factors import Factors, odds_of, weigh, weigh_context
-from mishear.channels.contextual.features import (
-    EDGE,
-    History,
-    Surroundings,
-    advance,
-    sentence_feature,
-    shape_features,
-    went_wrong,
-    word_at,
-    word_features,
+from mishear.channels.contextual import plausibility, what, where
+from mishear.channels.contextual.effects import Effects, effects_of
+from mishear.channels.contextual.moves import (
+    CUT_OFF,
+    DELETED,
+    DROP_PHRASE,
+    INSERTED,
+    KEEP,
+    LINKS,
+    MOVES,
+    REPEATED,
+    is_possible,
+    words_said,
 )
-from mishear.channels.contextual.invention import Invention, Neighbours, invent
-from mishear.channels.contextual.pairs import (
-    Pairs,
-    expect_pair,
-    familiarity,
-    said_word,
-    written_word,
+from mishear.channels.contextual.network import WIDTH, Network, add_features, output_of
+from mishear.channels.contextual.plausibility import describe_run
+from mishear.channels.contextual.proposals import Error, propose
+from mishear.channels.contextual.sounds import unmark, word_of
+from mishear.channels.contextual.tables import (
+    FIRST_HEARD,
+    Knowledge,
+    Run,
+    Scratch,
+    in_record,
+    read_words,
+    unknown_row,
 )
-from mishear.channels.contextual.recall import Recall, recall
-from mishear.channels.contextual.steps import DELETE, INSERT, KEEP, KINDS, MERGE, SPLIT, SWAP, Step
-from mishear.channels.contextual.whole_turns import (
-    UNRELATED,
-    WholeTurns,
-    garble_key,
-    recall_whole,
-    sentence_key,
-)
-from mishear.channels.driver import Job, Utterance, emit, hear_rows, most_words
-from mishear.compiled.jit import inline, kernel
-from mishear.compiled.lookup import expect
-from mishear.compiled.random import mix, uniform
-from mishear.text.spelling import KEPT, Hearing, Said
+from mishear.channels.contextual.what import describe_error, describe_proposal, times_confused
+from mishear.channels.contextual.where import History, advance, describe_step
+from mishear.channels.driver import Job, Utterance, emit, hear_rows, lacking, most_words
+from mishear.compiled.jit import inline, kernel, subroutine
+from mishear.compiled.random import mix, pick, uniform
+from mishear.text.spelling import KEPT, Hearing
 
-_AHEAD = 4
+_TRIES = 2.5
+"""Runs of errors tried for each one that is wanted."""
 
 
 class Tables(NamedTuple):
-    factors: Factors
-    profiles: np.ndarray
-    """Of each word of the vocabulary, and last of any other."""
-    pairs: Pairs
-    recall: Recall
-    invention: Invention
-    whole_turns: WholeTurns
-    neighbours: Neighbours
+    known: Knowledge
+    where: Network
+    what: Network
+    plausibility: Network
+    effects: Effects
+    slips: np.ndarray
+    """For each move from DROP_PHRASE on, equally likely rows of its length and period."""
+    spelled: np.ndarray
+    """For each row of the lexicon, its row in the speller."""
 
 
 @inline
@@ -64,145 +65,157 @@ def draw(
     hearing: Hearing,
     size: int,
 ) -> int:
-    said, pairs = turn.said, tables.pairs
-    usual, burst = weigh_context(tables.factors, turn)
-    usual, familiar = weigh(tables.factors, usual, sentence_feature(turn.signature))
-    place, history, likeness = start, History(KINDS, 0, 0, 0, 0), 0.0
-    before, first, edits, related = said_word(pairs, said, start - 1), size, 0, False
-    insertions, count = most_words(stop - start) - 3 * (stop - start), 0
-    fetched = start
-    while place < stop:
-        while fetched < min(place + _AHEAD, stop):
-            _fetch(tables, turn, fetched)
-            fetched += 1
-        wrong, profile = went_wrong(history), _profile(tables, said, place)
-        word, right = said_word(pairs, said, place), said_word(pairs, said, place + 1)
-        if wrong:
-            expect_pair(pairs, before, word)
-            expect_pair(pairs, before, right)
-            for feature in word_features(said, place, history, before.id, turn.signature)[5:]:
-                expect(tables.factors.hashed, feature)
-        around = Surroundings(
-            profile,
-            _profile(tables, said, place + 1),
-            familiarity(pairs, before, word) if wrong else 0,
-            familiarity(pairs, before, right),
-            likeness,
-        )
-        count += 1
-        # A hard dialogue is what starts errors; once they have started, the history shows it.
-        total = usual if history.errors else usual + burst
-        kind = _choose_kind(
-            _weigh_step(tables.factors, total, turn, place, history, before.id, around, familiar),
-            1.0 if wrong else odds,  # The dial changes how often errors begin, not how they go on.
-            min(stop, said.size) - place,
-            insertions > 0,
-            uniform(key, count),
-        )
-        following, written, likeness = place + (kind != INSERT) + (kind == MERGE), size, 0.0
-        if kind == KEEP:
-            if place < said.size:
-                size, before, related = emit(hearing, size, KEPT, place), word, True
-        else:
-            if kind != DELETE:
-                after = said_word(pairs, said, following)
-                step = Step(kind, place, int(wrong), profile & 7, word.id, right.id, before, after)
-                size, likeness = _write(tables, said, step, mix(key, -count), hearing, size)
-                if size < 0:
-                    return size
-                if size > written:
-                    before = written_word(pairs, hearing.words[size - 1])
-            edits += max(following - place, size - written)
-            related |= likeness >= UNRELATED
-            insertions -= kind == INSERT
-        place, history = following, advance(history, kind)
-
-    if edits and start == 0 and stop > said.size:
-        case = sentence_key(turn.signature, edits)
-        whole = recall_whole(tables.whole_turns, case, key, hearing, first)
-        if whole < 0 and not related:
-            case = garble_key(said.size, size - first)
-            whole = recall_whole(tables.whole_turns, case, key, hearing, first)
-        return size if whole < 0 else whole
+    known, said, scratch = tables.known, turn.said, tables.known.scratch
+    read_words(known, said.words.ids, 0, said.size)
+    setting, burst, shift = effects_of(tables.effects, turn)
+    scratch.features[where.SETTING], scratch.features[where.BURST] = setting, burst
+    scratch.heard[0], scratch.heard[1] = scratch.said[start - 2], scratch.said[start - 1]
+    history = History(start, KEEP, KEEP, 0, 0, start, in_record(known, scratch.said[start - 1]))
+    first, likeness = size - FIRST_HEARD, 0.5
+    while history.place < stop:
+        here = mix(key, history.place)
+        error = odds * _odds_of_error(tables, turn, history, shift) if odds else 0.0
+        tried = min(_TRIES * error / (1 + error), 1.0)
+        if uniform(here, 0) < tried:
+            run = begin_run(known, history, size - first, said.size, likeness)
+            spare = (
+                most_words(stop - start) - 3 * (stop - history.place) - (run.heard_at - FIRST_HEARD)
+            )
+            steps, after = _plan(tables, turn, history, stop, spare, shift, here)
+            last, recalled, alike = _write(tables, run, steps, after.place, ~here, hearing, first)
+            if last < 0:
+                return last
+            describe_run(known, run, after.place, last, recalled)
+            error *= _odds(tables.plausibility, scratch, plausibility.FEATURES, 0.0)
+            if steps and uniform(here, -1) * tried * (1 + error) < error:
+                history, size, likeness = after, first + last, alike
+        if history.place < min(stop, said.size):
+            scratch.heard[size - first] = scratch.said[history.place]
+            size = emit(hearing, size, KEPT, history.place)
+        history = advance(known, history, KEEP, 1)
     return size
 
 
 @inline
-def _fetch(tables: Tables, turn: Utterance, place: int) -> None:
-    """Ask early for what this step will look up if all before it is heard right."""
-    said = turn.said
-    features = word_features(said, place, History(KINDS, 0, 0, 0, 0), 0, turn.signature)
-    for at in range(4):
-        expect(tables.factors.hashed, features[at])
-    expect(tables.pairs.counts, mix(word_at(said, place - 1), word_at(said, place + 1)))
+def begin_run(known: Knowledge, history: History, heard_at: int, size: int, likeness: float) -> Run:
+    """Just after `describe_step`."""
+    odds = np.float64(known.scratch.features[where.RECORD_ODDS])
+    return Run(history.place, heard_at, size, history.errors / (history.place + 2), likeness, odds)
+
+
+@subroutine
+def _odds(network: Network, scratch: Scratch, features: int, shift: float) -> float:
+    """Of the first output, leaving the hidden units' sums for the others."""
+    sums = scratch.sums[0]
+    sums[:] = 0
+    add_features(network, scratch.features, 0, features, sums)
+    return np.exp(min(output_of(network, sums, 0) + shift, 30.0))
 
 
 @inline
-def _profile(tables: Tables, said: Said, place: int) -> int:
-    return tables.profiles[said.rows[place]] if place < said.size else EDGE
+def _odds_of_error(tables: Tables, turn: Utterance, history: History, shift: float) -> float:
+    describe_step(tables.known, turn.said.words, 0, turn.said.size, history)
+    return _odds(tables.where, tables.known.scratch, where.FEATURES, shift)
+
+
+@subroutine
+def _plan(
+    tables: Tables, turn: Utterance, history: History, stop: int, spare: int, shift: float, key: int
+) -> tuple[int, History]:
+    """Fill the plan with the links of a run of errors, which may insert `spare` words."""
+    steps = 0
+    while True:
+        left = min(stop, turn.said.size) - history.place
+        move, length, period = _choose_error(tables, left, spare, uniform(key, 3 * steps + 1)), 1, 0
+        if move == KEEP:
+            return steps, history
+        if move == CUT_OFF:
+            length = left
+        elif move >= DROP_PHRASE:
+            slips = tables.slips[move - DROP_PHRASE]
+            length, period = slips[int(uniform(key, 3 * steps + 2) * len(slips))]
+            length = min(length, left - 1 if move == DROP_PHRASE else spare)
+        for _ in range(length):
+            tables.known.scratch.plan[steps] = LINKS[move] + period
+            steps += 1
+        spare -= length * (words_said(LINKS[move]) == 0)
+        history = advance(tables.known, history, move, length)
+        # The dial changes how often errors begin, and not how they go on.
+        error = _odds_of_error(tables, turn, history, shift) if history.place < stop else 0.0
+        if uniform(key, 3 * steps) * (1 + error) >= error:
+            return steps, history
 
 
 @inline
-def _weigh_step(
-    factors: Factors,
-    total: int,
-    turn: Utterance,
-    place: int,
-    history: History,
-    before: int,
-    around: Surroundings,
-    familiar: bool,
-) -> int:
-    """A feature is not looked up where a wider one that it implies was not found."""
-    for shape in shape_features(turn.said, place, history, around):
-        total += factors.shapes[np.uint64(shape)]
-    word, left, right, both, here, word_in_run, pair_in_run, heard_in_run = word_features(
-        turn.said, place, history, before, turn.signature
-    )
-    total, known = weigh(factors, total, word)
-    if known:
-        total, leftward = weigh(factors, total, left)
-        total, rightward = weigh(factors, total, right)
-        if leftward and rightward:
-            total = weigh(factors, total, both)[0]
-        if familiar:
-            total = weigh(factors, total, here)[0]
-    if went_wrong(history):
-        for feature in (word_in_run, pair_in_run, heard_in_run):
-            total = weigh(factors, total, feature)[0]
-    return total
+def _choose_error(tables: Tables, words_left: int, spare: int, chance: float) -> int:
+    scores, total = tables.known.scratch.scores, 0.0
+    for move in range(1, MOVES):
+        if is_possible(move, words_left) and (spare > 0 or words_said(LINKS[move]) > 0):
+            score = output_of(tables.where, tables.known.scratch.sums[0], move)
+            total += np.exp(min(np.float64(score), 60.0))
+        scores[move] = total
+    return pick(scores, 1, MOVES, chance) if total else KEEP
 
 
-@inline
-def _choose_kind(total: int, dial: float, words_left: int, can_insert: bool, chance: float) -> int:
-    insert = odds_of(total, INSERT) * can_insert
-    merge = odds_of(total, MERGE) * (words_left > 1)
-    delete, swap = odds_of(total, DELETE), odds_of(total, SWAP)
-    errors = dial * ((delete + swap + odds_of(total, SPLIT)) * (words_left > 0) + insert + merge)
-    chance *= 1 + errors
-    if chance >= errors:
-        return KEEP
-    chance = chance / dial - insert
-    if chance < 0 or words_left == 0:
-        return INSERT
-    if chance < merge:
-        return MERGE
-    return DELETE if chance < merge + delete else SWAP if chance < merge + delete + swap else SPLIT
-
-
-@inline
+@subroutine
 def _write(
-    tables: Tables, said: Said, step: Step, key: int, hearing: Hearing, size: int
-) -> tuple[int, float]:
-    """The hearing's new size, or `lacking`, and the error's likeness."""
-    near = tables.neighbours
-    row = recall(tables.recall, tables.pairs, near.candidates, step, key)
-    if row < 0:
-        return invent(tables.invention, tables.pairs, near, said, step, ~key, hearing, size)
-    for at in range(3):
-        if tables.recall.targets[row, at] >= 0:
-            size = emit(hearing, size, tables.recall.targets[row, at], step.place)
-    return size, np.float64(tables.recall.traits[row, 0])
+    tables: Tables, run: Run, steps: int, stop: int, key: int, hearing: Hearing, first: int
+) -> tuple[int, int, float]:
+    """Give words to the plan. Returns their end, or `lacking`; and what `describe_run` needs."""
+    known, scratch = tables.known, tables.known.scratch
+    place, last, recalled, likeness = run.place, run.heard_at, 0, run.likeness
+    for step in range(steps):
+        if scratch.plan[step] >= REPEATED:
+            source = last - (scratch.plan[step] - REPEATED)
+            if source >= FIRST_HEARD and scratch.heard[source] < unknown_row(known):
+                last = _emit(tables, hearing, first, last, scratch.heard[source], place)
+                continue
+            scratch.plan[step] = INSERTED
+        taken = words_said(scratch.plan[step])
+        if scratch.plan[step] != DELETED:
+            for at in range(run.place, stop if last == run.heard_at else 0):
+                if scratch.said[at] == unknown_row(known):
+                    return lacking(at), 0, 0.0
+            error = describe_error(known, run, step, steps, place, last)
+            heard, alike = _choose_phrase(tables, error, mix(key, step))
+            unmark(known.sounds, scratch.said, place, place + taken, scratch.marks)
+            times = times_confused(known, error, heard)
+            recalled = times if last == run.heard_at else min(recalled, times)
+            likeness = alike if taken else likeness
+            for at in range(error.words if heard else 0):
+                last = _emit(tables, hearing, first, last, word_of(heard, at), place)
+            for at in range(place, place if heard else place + taken):  # Nothing could be written.
+                scratch.heard[last] = scratch.said[at]
+                last = emit(hearing, first + last, KEPT, at) - first
+        place += taken
+    return last, recalled, likeness
+
+
+@inline
+def _emit(tables: Tables, hearing: Hearing, first: int, at: int, row: int, place: int) -> int:
+    tables.known.scratch.heard[at] = row
+    return emit(hearing, first + at, tables.spelled[row], place) - first
+
+
+@subroutine
+def _choose_phrase(tables: Tables, error: Error, key: int) -> tuple[int, float]:
+    """One of the proposals, by the network's odds, and its likeness; or 0 if there is none."""
+    known, scratch = tables.known, tables.known.scratch
+    shared, sums = scratch.sums[0], scratch.sums[1]
+    shared[:] = 0
+    add_features(tables.what, scratch.features, 0, what.ERROR_FEATURES, shared)
+    chosen, alike, total = 0, 0.5, 0.0
+    for at in range(propose(known, error, key)):
+        likeness = describe_proposal(known, error, scratch.proposals[at])
+        if likeness >= 0:
+            for unit in range(WIDTH):
+                sums[unit] = shared[unit]
+            add_features(tables.what, scratch.features, what.ERROR_FEATURES, what.FEATURES, sums)
+            weight = np.exp(np.float64(output_of(tables.what, sums, 0)))
+            total += weight
+            if uniform(key, -1 - at) * total <= weight:
+                chosen, alike = scratch.proposals[at], likeness
+    return chosen, alike
 
 
 @kernel

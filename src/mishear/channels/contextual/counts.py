@@ -1,0 +1,131 @@
+"""The channel's count tables. Words are ids while they are counted, and then vocabulary rows."""
+
+import numpy as np
+import polars as pl
+
+from mishear.channels.contextual.moves import (
+    DROP_PHRASE,
+    INSIDE,
+    KEPT_LINK,
+    KIND_OF,
+    LONGEST_SLIP,
+    LOOP,
+    MOVES,
+    Walk,
+    state_after,
+    to_walk,
+)
+from mishear.compiled.lookup import build_index, find_many
+from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import (
+    BUCKETS,
+    ROWS_PER_BUCKET,
+    Counter,
+    commonest,
+    merge,
+    ordered,
+    tally,
+)
+from mishear.model.folder import Model
+from mishear.text.tokens import END, START, Tokens, tokenise
+
+SAID = ("said_1", "said_2", "said_3")
+HEARD = ("heard_1", "heard_2", "heard_3")
+WORD_COLUMNS = ("before", "word", "after", *SAID, *HEARD)
+NOT_WORDS = np.array([1, END, START, 0])
+"""The ids of the stored rows -4 to -1: any other word, the end, the start, and no word."""
+
+
+def _ids_at(tokens: Tokens, row: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The id at each position of one side, or START or END beyond its turn."""
+    ids = np.append(tokens.ids, 0)[np.clip(at, 0, len(tokens.ids))]
+    return np.select([at < tokens.offsets[row], at >= tokens.offsets[row + 1]], [START, END], ids)
+
+
+def count_moves(batch: Aligned) -> pl.DataFrame:
+    """Each move's kind, with the words said around it."""
+    walk = to_walk(batch)
+    made = walk.move != INSIDE
+    row, at, move = walk.row[made], walk.said_at[made], walk.move[made]
+    states = np.array([state_after(move) for move in range(MOVES)])
+    words = {
+        name: _ids_at(batch.said, row, at + n)
+        for n, name in enumerate(("before", "word", "after"), -1)
+    }
+    return tally(pl.DataFrame({"state": states[np.roll(move, 1)], **words, "kind": KIND_OF[move]}))
+
+
+def outside_loops(walk: Walk) -> np.ndarray:
+    starts = np.maximum.accumulate(np.where(walk.move != INSIDE, np.arange(len(walk.move)), 0))
+    return walk.move[starts] != LOOP
+
+
+def count_confusions(batch: Aligned) -> pl.DataFrame:
+    """What each error wrote. An insertion has no words said, but is known by the word after it."""
+    walk = to_walk(batch)
+    wrote = (walk.link & 3 > 0) & outside_loops(walk)
+    row, said_at, heard_at, link = (column[wrote] for column in walk[:4])
+    said_size, heard_size = link >> 2, link & 3
+    short = np.maximum(said_size, heard_size) < 3  # So that no row holds a run of four words.
+    confusions = pl.DataFrame(
+        {
+            "inserted": said_size == 0,
+            "before": _ids_at(batch.heard, row, heard_at - 1) * short,
+            **{
+                name: _ids_at(batch.said, row, said_at + n) * (n < np.maximum(said_size, 1))
+                for n, name in enumerate(SAID)
+            },
+            **{
+                name: _ids_at(batch.heard, row, heard_at + n) * (n < heard_size)
+                for n, name in enumerate(HEARD)
+            },
+        }
+    )
+    return tally(confusions)
+
+
+def count_heard_pairs(batch: Aligned) -> pl.DataFrame:
+    """Each word heard, and each end of a turn, with the word before it."""
+    walk = to_walk(batch)
+    sizes = np.where(walk.link == KEPT_LINK, 1, walk.link & 3) * outside_loops(walk)
+    row = np.repeat(walk.row, sizes)
+    at = np.repeat(walk.heard_at - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+    words = _ids_at(batch.heard, row, at - 1), _ids_at(batch.heard, row, at)
+    return tally(pl.DataFrame({"before": words[0], "word": words[1]}))
+
+
+COUNTERS = {
+    "moves": Counter(count_moves, {"common_said": ("before", "word", "after")}),
+    "confusions": Counter(count_confusions, {"common_said": SAID, "common": HEARD}),
+    "heard_pairs": Counter(count_heard_pairs, {"common": ("before", "word")}),
+}
+
+
+def count_slips(batch: Aligned) -> pl.DataFrame:
+    """The length and period of each move that has them."""
+    walk = to_walk(batch)
+    length = np.minimum(walk.length, LONGEST_SLIP)
+    slips = pl.DataFrame({"move": walk.move, "length": length, "period": walk.period})
+    return ordered(tally(slips.filter(pl.col("move") >= DROP_PHRASE)))
+
+
+def add_base_counts(counts: pl.DataFrame, base: Model, name: str) -> pl.DataFrame:
+    ids = np.concatenate([tokenise(base.tables["vocabulary"]["word"]).ids, NOT_WORDS])
+    earlier = pl.DataFrame(with_words(base.tables[name], ids))
+    return commonest(merge([counts.select(earlier.columns), earlier]), BUCKETS * ROWS_PER_BUCKET)
+
+
+def to_stored(counts: pl.DataFrame, vocabulary_ids: np.ndarray) -> pl.DataFrame:
+    index = build_index(np.concatenate([NOT_WORDS, vocabulary_ids]))
+    rows = [
+        pl.Series(name, np.maximum(find_many(index, counts[name]), 0) - len(NOT_WORDS))
+        for name in WORD_COLUMNS
+        if name in counts.columns
+    ]
+    return ordered(merge([counts.with_columns(rows).drop("common_said", strict=False)]))
+
+
+def with_words(stored: pl.DataFrame, words: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns of a stored table, given a value for each word and each of NOT_WORDS."""
+    columns = {name: stored[name].to_numpy() for name in stored.columns}
+    return columns | {name: words[columns[name]] for name in WORD_COLUMNS if name in columns}

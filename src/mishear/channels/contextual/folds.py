@@ -1,0 +1,102 @@
+"""The sample in folds, each with the record of the rest of the corpus.
+
+A turn whose own errors were in the record would look easier to predict than any new one.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from mishear.channels.base import Channel
+from mishear.channels.batch import context_hashes, to_references
+from mishear.channels.contextual.counts import COUNTERS, to_stored
+from mishear.channels.contextual.lexicon import Lexicon
+from mishear.channels.contextual.record import Record
+from mishear.channels.contextual.storing import load_record
+from mishear.compiled.random import mix, uniform
+from mishear.compiled.strings import Strings, to_arrow
+from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.counts import subtract
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.keys import DIALOGUE
+from mishear.model.folder import Model
+from mishear.text.align import align, word_errors
+from mishear.text.tokens import tokenise
+
+_FOLDS = 5
+_STOCK_SENTENCE, _NEW_SENTENCES = 10, 0.8
+
+
+class Fold(NamedTuple):
+    turns: np.ndarray
+    record: Record
+
+
+def make_folds(
+    evidence: Evidence, tables: Mapping[str, pl.DataFrame], lexicon: Lexicon
+) -> list[Fold]:
+    sample, fold_of, folds = evidence.sample, _fold_of_turns(evidence.sample), []
+    for fold in np.unique(fold_of):
+        turns = np.flatnonzero(fold_of == fold)
+        part = align_pairs(sample.turns.take(turns), evidence.settings.language)
+        rest = {
+            name: subtract(
+                tables[name], to_stored(evidence.recount(counter, part), evidence.word_ids)
+            )
+            for name, counter in COUNTERS.items()
+        }
+        folds.append(Fold(turns, load_record(lexicon, {**tables, **rest})))
+    return folds
+
+
+def _fold_of_turns(sample: Aligned) -> np.ndarray:
+    """Input will be of new dialogues, and mostly of new sentences, so folds keep those together."""
+    sentence, place = sample.said.signatures(), np.arange(sample.turns.num_rows)
+    _, which, times = np.unique(sentence, return_inverse=True, return_counts=True)
+    together = (times[which] < _STOCK_SENTENCE) & (uniform(sentence, 0) < _NEW_SENTENCES)
+    group, dialogue = np.where(together, sentence, place), context_hashes(sample.turns)[:, DIALOGUE]
+    if len(np.unique(dialogue)) >= 10 * _FOLDS:
+        group = np.where(dialogue != 0, dialogue, group)
+    return mix(group, 0) % _FOLDS
+
+
+@dataclass
+class Rehearsal:
+    """Hears each fold's references as a channel would that had never seen them."""
+
+    turns: pa.Table
+    """In spoken form."""
+    folds: list[Fold]
+    channel_with: Callable[[Model, Record], Channel]
+
+    def errors(self, part: Model, draws: int) -> np.ndarray:
+        """A row of each turn's word errors for each draw."""
+        errors = np.zeros((draws, self.turns.num_rows), np.int64)
+        for fold, said, heard in self._hear(part, draws):
+            errors[:, fold.turns] = word_errors(said, heard)[0].reshape(draws, -1)
+        return errors
+
+    def aligned(self, part: Model, draws: int) -> Iterator[tuple[Aligned, Record]]:
+        for fold, references, hypotheses in self._hear(part, draws):
+            said, heard = tokenise(references), tokenise(hypotheses)
+            yield (
+                Aligned(pa.table({"hypothesis": hypotheses}), said, heard, align(said, heard)),
+                fold.record,
+            )
+
+    def _hear(self, part: Model, draws: int) -> Iterator[tuple[Fold, Strings, pa.Array]]:
+        columns = [
+            name for name in self.turns.column_names if name not in ("id", "sample", "nbest")
+        ]
+        for fold in self.folds:
+            rows, samples = np.tile(fold.turns, draws), np.repeat(np.arange(draws), len(fold.turns))
+            held = self.turns.select(columns).take(rows)
+            said = to_references(
+                held.append_column("id", [rows]).append_column("sample", [samples]), 0
+            )
+            heard = self.channel_with(part, fold.record).hear(said)
+            yield fold, said.texts, to_arrow(heard.texts, len(rows))
