@@ -32,7 +32,7 @@ def test_batches_and_row_order_leave_no_trace_even_when_sampled_and_pruned(touri
     whole = learn([tourist[0].to_arrow()], CONTEXTUAL)
     pieces = learn([part.to_arrow() for part in shuffled.iter_slices(700)], CONTEXTUAL)
     assert whole.manifest["corpus"]["sampled"] < tourist[0].height / 2
-    assert whole.tables["word_pairs"].height <= 100 * counts.BUCKETS
+    assert whole.tables["heard_pairs"].height <= 100 * counts.BUCKETS
     assert whole.encode() == pieces.encode()
 
 

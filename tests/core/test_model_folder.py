@@ -35,8 +35,8 @@ def test_any_avro_reader_opens_the_tables(folder, tourist_model):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("errors.avro", b"Obj", "errors.avro has changed"),
-        ("errors.avro", None, "errors.avro is missing"),
+        ("confusions.avro", b"Obj", "confusions.avro has changed"),
+        ("confusions.avro", None, "confusions.avro is missing"),
         ("manifest.json", b"{", "manifest.json cannot be read"),
         ("manifest.json", None, "is not a model"),
     ],

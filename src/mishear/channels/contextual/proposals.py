@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mishear.channels.contextual.shortlists import (
     FOLLOWING,
     LONGEST_LIST,
