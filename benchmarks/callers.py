@@ -16,7 +16,7 @@ from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.dialogue import Conversation, World, read_domain, simulate_dialogues, train_policy
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.semantics.acts import parse_act, semantic_units
+from mishear.text.acts import parse_act, semantic_units
 
 DIALOGUES = 10_000
 MEASURES: dict[str, Callable[[str], Hashable]] = {

@@ -9,7 +9,7 @@ from typing import Any
 from mishear import Simulator
 from mishear.dialogue import Domain, Habits
 from mishear.dialogue.hearing import act_text
-from mishear.semantics.acts import Item, Part, parse_act
+from mishear.text.acts import Item, Part, parse_act
 
 ATTRIBUTES = {
     "note_desk": ["notebook", "desktop"],

@@ -25,7 +25,7 @@ from mishear.dialogue import LearnedPolicy, train_policy
 from mishear.dialogue.form import FormWorld
 from mishear.dialogue.hearing import act_text
 from mishear.learning.fitting import learn
-from mishear.semantics.acts import same_act
+from mishear.text.acts import same_act
 
 CHANNELS = ("fixed", "task", "phonetic")
 ACTIONS = ("greet", "consQ", "openQ", "expC", "allC", "rel", "dbQ", "close")

@@ -23,7 +23,7 @@ from mishear.dialogue.hearing import ErrorSimulator
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model
-from mishear.semantics.acts import parse_act
+from mishear.text.acts import parse_act
 
 CHANNELS = ("no noise", "fixed", "fragment", "contextual")
 MEASURES = ("Reward", "Success %")

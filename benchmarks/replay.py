@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from mishear.dialogue.domain import DONTCARE
-from mishear.semantics.acts import Item, Part, canonical_act, format_act, parse_act
 from mishear.semantics.decoder import Decoder
 from mishear.semantics.questions import question_of
+from mishear.text.acts import Item, Part, canonical_act, format_act, parse_act
 from mishear.text.align import word_errors
 
 SOURCES = ("same act and question", "same act", "same shape")

@@ -18,10 +18,10 @@ from intervals import interval, print_table
 import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
-from mishear.semantics.acts import Item, parse_act, same_acts, semantic_units
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.ontology import Ontology, read_ontology
 from mishear.semantics.utterances import UtteranceModel
+from mishear.text.acts import Item, parse_act, same_acts, semantic_units
 from mishear.text.tokens import tokenise
 
 SEEDS = range(5)

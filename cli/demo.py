@@ -56,7 +56,7 @@ def _show(turns: list[dict[str, Any]]) -> None:
     from rich.text import Text
 
     from mishear.cli.highlight import LEGEND, console, highlight
-    from mishear.semantics.acts import same_act
+    from mishear.text.acts import same_act
 
     out = console()
     for turn in turns:

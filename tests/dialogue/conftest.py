@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from mishear.dialogue import Domain
-from mishear.semantics.acts import parse_act
+from mishear.text.acts import parse_act
 
 ONTOLOGY = {
     "food": ["thai", "greek", "welsh"],

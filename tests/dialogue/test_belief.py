@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from mishear.dialogue import tourist_domain
 from mishear.dialogue.belief import Belief
 from mishear.dialogue.hearing import weigh
-from mishear.semantics.acts import parse_act
+from mishear.text.acts import parse_act
 
 HELLO = parse_act("welcomemsg()")
 TOWN = tourist_domain()

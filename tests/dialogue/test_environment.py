@@ -6,7 +6,7 @@ from mishear.dialogue import Goal, Habits, World, rule_policy, tourist_domain
 from mishear.dialogue.environment import DialogueEnv
 from mishear.dialogue.form import FormWorld
 from mishear.errors import MishearError
-from mishear.semantics.acts import parse_act
+from mishear.text.acts import parse_act
 
 
 @pytest.mark.filterwarnings("error")

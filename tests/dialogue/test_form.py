@@ -5,7 +5,7 @@ import pytest
 
 from mishear.dialogue import Habits, train_policy
 from mishear.dialogue.form import FormManager, FormWorld
-from mishear.semantics.acts import format_act
+from mishear.text.acts import format_act
 
 BUYER = Habits(constraints=(2,), requests=(0,), patience=(99,), impossible=0, silence=0)
 

@@ -15,7 +15,7 @@ from mishear.dialogue import (
     train_policy,
 )
 from mishear.errors import MishearError
-from mishear.semantics.acts import format_act
+from mishear.text.acts import format_act
 
 
 def play(world, policy, count=300):

@@ -7,7 +7,7 @@ from mishear.dialogue import Habits, tourist_domain
 from mishear.dialogue.goal import Goal, draw_goal
 from mishear.dialogue.user import User
 from mishear.errors import MishearError
-from mishear.semantics.acts import Item, format_act, parse_act
+from mishear.text.acts import Item, format_act, parse_act
 
 THAI, NO_THAI = "inform(food=thai)", "negate()|inform(food=thai)"
 TERSE = {"volunteers": 0, "joins": 0, "silence": 0, "patience": (9,)}

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mishear.errors import MishearError
-from mishear.semantics.acts import is_act, same_act
 from mishear.semantics.decoder import decoder_names, load_decoder
+from mishear.text.acts import is_act, same_act
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mishear.errors import MishearError
-from mishear.semantics.acts import Item, Part, format_act
 from mishear.semantics.keys import act_keys
 from mishear.semantics.utterances import UtteranceModel
+from mishear.text.acts import Item, Part, format_act
 
 
 @pytest.fixture(scope="module")

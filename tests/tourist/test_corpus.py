@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from mishear.semantics.acts import parse_act
+from mishear.text.acts import parse_act
 from mishear.tourist import CORPUS, ONTOLOGY, VENUES
 from mishear.tourist.phrasing import WORDINGS
 from mishear.tourist.script import write_script

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mishear.dialogue.domain import ASKED_SLOT, Domain
-from mishear.semantics.acts import Act, Item
+from mishear.text.acts import Act, Item
 
 HeardActs = list[tuple[Act, float]]  # Decoded acts, best first, with chances that sum to <= 1.
 PLAUSIBLE = 0.1

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from mishear.errors import MishearError
-from mishear.semantics.acts import parse_act
 from mishear.semantics.ontology import Ontology
+from mishear.text.acts import parse_act
 
 NAME = "name"
 DONTCARE = "dontcare"

@@ -8,7 +8,7 @@ from mishear.dialogue.conversation import MAX_TURNS, Conversation, World
 from mishear.dialogue.domain import Domain
 from mishear.dialogue.hearing import Turn
 from mishear.dialogue.manager import FEW, GREETING, PARDON
-from mishear.semantics.acts import Act, Item, Part
+from mishear.text.acts import Act, Item, Part
 
 # Eq. 10's weights, with that of a turn as the unit. The paper does not give them.
 COMPLETION_WEIGHT = 5.0

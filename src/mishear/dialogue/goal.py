@@ -6,7 +6,7 @@ from random import Random
 from mishear.dialogue.domain import DONTCARE, Domain
 from mishear.dialogue.habits import Habits
 from mishear.errors import MishearError
-from mishear.semantics.acts import Item
+from mishear.text.acts import Item
 
 _TRIES_FOR_AN_IMPOSSIBLE_GOAL = 10
 

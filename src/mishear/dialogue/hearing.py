@@ -10,11 +10,11 @@ import pyarrow as pa
 from mishear.dialogue.belief import HeardActs
 from mishear.dialogue.domain import Domain
 from mishear.errors import MishearError
-from mishear.semantics.acts import Act, Item, format_act, format_item, parse_act
 from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.simulation.columns import list_offsets, whole
 from mishear.simulation.heard import Heard
 from mishear.simulation.simulator import Simulator
+from mishear.text.acts import Act, Item, format_act, format_item, parse_act
 
 MOST_AT_ONCE = 1000
 """Turns for `hear_all`. Many more, and a simulator would tune its error rate to them."""

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from mishear.dialogue.belief import Belief, HeardActs
 from mishear.dialogue.domain import DONTCARE, NAME, Domain
-from mishear.semantics.acts import Act, Item, Part
+from mishear.text.acts import Act, Item, Part
 
 GREETING: Act = (Part("welcomemsg"),)
 PARDON: Act = (Part("repeat"),)

@@ -5,7 +5,7 @@ from random import Random
 from mishear.dialogue.domain import ASKED_SLOT, DONTCARE, NAME, Domain
 from mishear.dialogue.goal import Goal
 from mishear.dialogue.habits import Habits
-from mishear.semantics.acts import Act, Item, Part
+from mishear.text.acts import Act, Item, Part
 
 SILENCE: Act = (Part("null"),)
 FAREWELL: Act = (Part("thankyou"), Part("bye"))

@@ -8,8 +8,8 @@ import pyarrow as pa
 from mishear.evaluation.alignment import folded
 from mishear.labels import carry_labels, label_faults
 from mishear.labels.spans import as_entities, entity_type, read_lists
-from mishear.semantics.acts import parse_act
 from mishear.simulation.columns import put
+from mishear.text.acts import parse_act
 
 SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "entity": pl.String}))
 

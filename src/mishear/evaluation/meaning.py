@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from mishear.semantics.acts import canonical_act, parse_act, semantic_units
+from mishear.text.acts import canonical_act, parse_act, semantic_units
 
 
 def act_type(act: str) -> str:

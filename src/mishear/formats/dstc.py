@@ -8,7 +8,7 @@ from typing import Any
 from mishear.errors import MishearError
 from mishear.formats.cells import table_from_rows
 from mishear.formats.rows import Rows, Source, Span, numbered
-from mishear.semantics.acts import Item, Part, format_act
+from mishear.text.acts import Item, Part, format_act
 
 LOG, LABEL = "log.json", "label.json"
 

@@ -21,10 +21,10 @@ from mishear.language.ngrams import NGRAMS
 from mishear.learning.overlap import fit_fingerprints
 from mishear.learning.writing import fit_writing
 from mishear.model.folder import Model
-from mishear.semantics.acts import understanding
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.learn import UTTERANCES, build_templates, fit_decoders
 from mishear.semantics.questions import system_acts
+from mishear.text.acts import understanding
 
 
 @dataclass(frozen=True)

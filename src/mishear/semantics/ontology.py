@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from mishear.errors import MishearError
-from mishear.semantics.acts import is_name
+from mishear.text.acts import is_name
 
 Ontology = dict[str, list[str]]
 

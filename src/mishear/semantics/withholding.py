@@ -14,8 +14,8 @@ from mishear.corpus.digits import digits_in, in_long_number
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.privacy import WITHHELD, Privacy
 from mishear.corpus.runs import runs_of
-from mishear.semantics.acts import Item, format_act, parse_act
 from mishear.semantics.ontology import Ontology
+from mishear.text.acts import Item, format_act, parse_act
 from mishear.text.tokens import tokenise
 
 PHRASE_TABLES = ("utterances", "templates", "value_wordings", "agreements", "answers")

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from mishear.semantics.acts import Item, parse_act
 from mishear.semantics.gazetteer import build_gazetteer, find_all_mentions
 from mishear.semantics.ontology import Ontology
+from mishear.text.acts import Item, parse_act
 from mishear.text.tokens import tokenise
 
 RARELY = 0.05

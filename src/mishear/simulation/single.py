@@ -17,10 +17,10 @@ from mishear.confidence.cells import BY_ACT, Cells
 from mishear.confidence.drawing import Scoring, draw_scores
 from mishear.corpus.keys import CONTEXT, QUESTION, SAYING, turn_key
 from mishear.errors import MishearError
-from mishear.semantics.acts import same_act
 from mishear.semantics.questions import question_hash
 from mishear.simulation.blocks import Blocks
 from mishear.simulation.heard import Heard
+from mishear.text.acts import same_act
 from mishear.text.speaking import speech_of
 from mishear.text.writing.writer import SingleWriter
 

@@ -20,7 +20,6 @@ from mishear.confidence.cells import BY_ACT
 from mishear.confidence.drawing import Scoring, draw_scores
 from mishear.corpus.keys import SAYING, turn_keys
 from mishear.errors import MishearError
-from mishear.semantics.acts import understanding
 from mishear.semantics.questions import system_acts
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import (
@@ -33,6 +32,7 @@ from mishear.simulation.columns import (
     whole,
     without_repeats,
 )
+from mishear.text.acts import understanding
 from mishear.text.speaking import speak_many
 
 Stage = Callable[[Run, pa.Table], pa.Table]

@@ -10,8 +10,8 @@ import pyarrow as pa
 from mishear.compiled.strings import to_arrow, to_strings
 from mishear.errors import MishearError
 from mishear.plugins import import_function, one_line
-from mishear.semantics.acts import explain_malformed, is_act
 from mishear.semantics.decoder.learned import NOTHING
+from mishear.text.acts import explain_malformed, is_act
 
 # Nobody writes a small decoder with threads in mind, so it gets one call at a time.
 _calling = threading.RLock()

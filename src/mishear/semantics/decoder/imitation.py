@@ -12,12 +12,12 @@ import polars as pl
 
 from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
-from mishear.semantics.acts import same_acts
 from mishear.semantics.decoder.features import NOISE
 from mishear.semantics.decoder.labels import DecoderTables
 from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.semantics.decoder.training import train_decoder
 from mishear.semantics.ontology import Ontology
+from mishear.text.acts import same_acts
 
 _FOLDS = 4
 _FEWEST_TURNS = 200

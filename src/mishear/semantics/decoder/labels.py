@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from mishear.semantics.acts import Item, Part, format_item, parse_act
 from mishear.semantics.wordings import Mention
+from mishear.text.acts import Item, Part, format_item, parse_act
 
 MOST_NAMES = 2000
 """The act types, and slots of each, that a decoder learns."""

@@ -4,7 +4,6 @@ from collections import Counter
 
 import polars as pl
 
-from mishear.semantics.acts import Item, Part, format_act, format_item, parse_act
 from mishear.semantics.decoder.labels import (
     DecoderTables,
     Target,
@@ -18,6 +17,7 @@ from mishear.semantics.decoder.learned import NOTHING
 from mishear.semantics.decoder.weights import fit_weights
 from mishear.semantics.ontology import Ontology
 from mishear.semantics.wordings import Sentences, learn_wordings, wording_table
+from mishear.text.acts import Item, Part, format_act, format_item, parse_act
 
 _WORDING_PRECISION = 0.6
 _EXAMPLES_A_SLOT = 8

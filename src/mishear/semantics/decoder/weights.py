@@ -13,7 +13,6 @@ import polars as pl
 from mishear.compiled.jit import kernel
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.strings import hash_strings
-from mishear.semantics.acts import format_item
 from mishear.semantics.decoder.features import (
     PER_MENTION,
     list_features,
@@ -23,6 +22,7 @@ from mishear.semantics.decoder.features import (
 from mishear.semantics.decoder.labels import DecoderTables, Target
 from mishear.semantics.decoder.search import LABEL, build_choices
 from mishear.semantics.gazetteer import KEY, NODE, Gazetteer, build_gazetteer, find_all_mentions
+from mishear.text.acts import format_item
 from mishear.text.tokens import tokenise
 
 _ERROR_COST = 0.3

@@ -14,7 +14,6 @@ from mishear.compiled.lookup import find
 from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, to_arrow, to_strings
 from mishear.errors import MishearError
-from mishear.semantics.acts import explain_malformed, malformed_acts, parse_act
 from mishear.semantics.keys import (
     BACKSLASH,
     BLANK,
@@ -49,6 +48,7 @@ from mishear.semantics.utterances.phrases import (
     build_phrases,
     wording_key,
 )
+from mishear.text.acts import explain_malformed, malformed_acts, parse_act
 
 _LONGEST_PIECE = 6
 _ATTEMPTS = 12

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from mishear.semantics.acts import Act, Item, Part, format_act, parse_act
 from mishear.semantics.ontology import Ontology
 from mishear.semantics.utterances.agreement import learn_agreements
 from mishear.semantics.wordings import RARELY, Mention, Sentences, learn_wordings
+from mishear.text.acts import Act, Item, Part, format_act, parse_act
 
 _WORDING_PRECISION = 0.7
 _MOST_BORROWED = 2000

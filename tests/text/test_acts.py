@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mishear.errors import MishearError
-from mishear.semantics.acts import (
+from mishear.text.acts import (
     Item,
     Part,
     format_act,
