@@ -18,7 +18,7 @@ KEPT = -1
 LONGEST_WORD = 64
 """Bytes. A longer word is never learned, so never a mishearing."""
 
-_SPACE = 32
+_SPACE, _COMMA = 32, 44
 
 
 class Speller(NamedTuple):
@@ -88,7 +88,11 @@ def spell(
         if adjacent:
             at = copy_bytes(data, gap, start, out, at)
         elif place > first:
-            if origin > before and before + 1 < said.size:
+            # Commas on both sides of lost words, as in "it is, you know, late", go with them.
+            aside = (
+                before + 1 < origin < said.size and data[gap] == _COMMA == data[stops[origin - 1]]
+            )
+            if origin > before and before + 1 < said.size and not aside:
                 at = copy_bytes(data, gap, _pause_end(data, gap, starts[before + 1]), out, at)
             if not (syllable or syllable_before):
                 out[at] = _SPACE

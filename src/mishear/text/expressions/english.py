@@ -52,7 +52,7 @@ UNITS["%"] = ("percent", "percent")
 UNIT_NAMES = {name: sign for sign, names in UNITS.items() for name in names} | {"per cent": "%"}
 
 ABBREVIATIONS = _table(
-    """Mr mister, Dr doctor, Prof professor, Jr junior, Sr senior, St saint, Mt mount, Ave avenue,
+    """Dr doctor, Prof professor, Jr junior, Sr senior, St saint, Mt mount, Ave avenue,
     Rd road, Blvd boulevard, Ln lane, Hwy highway, Apt apartment, Dept department, Ltd limited,
     Acct account, Appt appointment, Ext extension, vs versus, Feb february, Apr april, Aug august,
     Sep september, Sept september, Oct october, Nov november, Dec december, Tue tuesday,

@@ -28,8 +28,9 @@ NEXT, PREVIOUS, FIRST = range(3)
 ENDING = Choice(("ending after", "ending by first"), MARKS, 24, 8.0)
 LAST, OPENER = range(2)
 
-CASE = Choice(("case", "case after"), CASES, 4, 0.4)
-OWN, NAME_BEFORE = range(2)
+CASE = Choice(("case",), CASES, 12, 0.4)
+ALONE, BEFORE_NAME, AFTER_NAME = range(3)
+"""Where a word stands. It has factors for each, as "new" is so different before "York"."""
 
 OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 1.0)
 SENTENCE = 2
@@ -37,8 +38,9 @@ SENTENCE = 2
 
 
 @inline
-def case_setting(plain: Any, after_name: Any) -> Any:
-    return plain * 2 + after_name * 1
+def case_setting(plain: Any, company: Any, size: Any) -> Any:
+    """A word of three bytes or fewer is far likelier to be all in capitals."""
+    return (size < 4) * 6 + plain * 3 + company
 
 
 @inline

@@ -126,12 +126,17 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
 
     opens = first | np.roll(_ends_sentence(written.marks), 1)
     opened = first | np.roll(_ends_sentence(given_mark), 1)
-    after_name = np.roll((written.cases != LOWER) & ~opens & (written.marks == NONE), 1)
-    given = np.where(opened & (given_case == TITLE), LOWER, given_case)
-    seen = given, choices.case_setting(plain, after_name), pl.Series(marks.CASES)[written.cases]
     has_case = (words != words.str.to_uppercase()).to_numpy()
-    yield count(choices.CASE, choices.OWN, ~opens & has_case, this, *seen)
-    yield count(choices.CASE, choices.NAME_BEFORE, after_name & ~opens & has_case, this - 1, *seen)
+    within, capital = ~opens & has_case, written.cases != LOWER
+    distinct = np.unique(heard.ids, return_inverse=True)[1]
+    name = (np.bincount(distinct, within * np.where(capital, 1, -1)) > 0)[distinct]
+    joined = (written.marks == NONE) & ~last
+    company = np.where(joined & np.roll(name, -1), choices.BEFORE_NAME, choices.ALONE)
+    company[np.roll(capital & within & joined, 1)] = choices.AFTER_NAME
+    given = np.where(opened & (given_case == TITLE), LOWER, given_case)
+    setting = choices.case_setting(plain, company, heard.stops - heard.starts)
+    seen = given, setting, pl.Series(marks.CASES)[written.cases]
+    yield count(choices.CASE, 0, within, this, *seen)
 
     titled = np.append(source.cases, LOWER)[said.offsets[rows]] != LOWER
     given = np.where(first, titled, choices.SENTENCE)
@@ -166,6 +171,9 @@ def _as_given(
     closes &= said_at + said_size < said.offsets[rows + 1]
     after = np.append(source.marks, NONE)
     mark = np.where(closes, after[said_at + said_size - 1], NONE)
+    resumes = np.roll(said_at, -1)
+    aside = (resumes > said_at + said_size) & (mark == marks.COMMA) & (after[resumes - 1] == mark)
+    mark[aside] = NONE
     unmarked = (mark <= marks.HYPHEN) & ~(kept & np.roll(kept, -1))
     mark[unmarked] = np.where(_unspaced(heard), marks.JOINT, NONE)[unmarked]
     ending = np.where(said.sizes()[rows] > 0, after[said.offsets[rows + 1] - 1], NONE)

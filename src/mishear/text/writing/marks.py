@@ -21,8 +21,8 @@ INVERTED_QUESTION, INVERTED_EXCLAMATION = ord("¿"), ord("¡")
 _CHARACTERS = {
     NONE: "".join(map(chr, range(33))) + "\xa0\u3000¿¡",
     HYPHEN: "-",
-    COMMA: ",;:–—，、；：،",
-    STOP: ".…。।۔",
+    COMMA: ",;:…–—，、；：،",
+    STOP: ".。।۔",
     EXCLAMATION: "!！",
     QUESTION: "?？؟",
     QUOTE: '"()“”„«»「」『』（）',

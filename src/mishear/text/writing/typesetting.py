@@ -20,7 +20,6 @@ from mishear.text.writing.marks import (
     MIXED,
     NONE,
     QUESTION,
-    QUOTE,
     SIGN,
     TITLE,
     case_of,
@@ -31,6 +30,7 @@ from mishear.text.writing.marks import (
     write_character,
     write_word,
 )
+from mishear.text.writing.rewording import copy_string, reword
 from mishear.text.writing.weights import JOINING, NAME, NUMBER, VARIES, Typography, Weights
 
 _NO_MARK, _KEEP = range(2)
@@ -73,7 +73,9 @@ def typeset(job: Job, first: int, last: int) -> int:
         plain = is_plain(data, start, stop)
         key = mix(job.keys[text], words.ids[size - 1] if size else 0)  # Texts may share an id.
         if flags & VARIES:
-            end = _reword(job, data, start, stop, size, uniform(key, 0))
+            end = reword(
+                tables.variants, data, start, stop, words, size, uniform(key, 0), job.reworded
+            )
             if end:
                 data, start, stop = job.reworded, 0, end
                 size, flags = _read(job, data, start, stop)
@@ -103,50 +105,6 @@ def _read(job: Job, data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
 
 
 @subroutine
-def _reword(job: Job, data: np.ndarray, start: int, stop: int, size: int, luck: float) -> int:
-    """Write the text with its variants to `reworded`. Returns its size, or 0 if it has none.
-
-    One draw serves the whole utterance, as a recogniser that tidies one filler tidies them all.
-    """
-    variants, words, out = job.typography.variants, job.words, job.reworded
-    at, place, kept, changed = 0, 0, 0, False
-    while place < size:
-        row, last = -1, place
-        if job.typography.flags[job.rows[place]] & VARIES:
-            if place + 1 < size:
-                row, last = (
-                    find(variants.rows, mix(words.ids[place], words.ids[place + 1])),
-                    place + 1,
-                )
-            if row < 0:
-                row, last = find(variants.rows, words.ids[place]), place
-        begin, end = words.starts[place], words.stops[last]
-        if (
-            row >= 0
-            and luck < variants.chances[row]
-            and _matches(variants.said, row, data, begin, end)
-        ):
-            first_byte, last_byte = variants.written.offsets[row], variants.written.offsets[row + 1]
-            if first_byte < last_byte:
-                begin -= begin > start and data[begin - 1] == 39  # As in "'cause".
-                at = copy_bytes(data, start, begin, out, at)
-                at = copy_bytes(variants.written.data, first_byte, last_byte, out, at)
-                start, kept, changed = end, kept + 1, True
-            elif kept:  # The marks before a dropped word stay, and so do those that end the text.
-                at = copy_bytes(data, start, begin, out, at)
-                start, changed = words.starts[last + 1] if last + 1 < size else end, True
-                while last + 1 == size and mark_of_character(out[at - 1]) < QUOTE:
-                    at -= 1
-            elif last + 1 < size:
-                start, changed = words.starts[last + 1], True
-            place = last
-        else:
-            kept += 1
-        place += 1
-    return copy_bytes(data, start, stop, out, at) if changed else 0
-
-
-@subroutine
 def _write_words(
     job: Job, data: np.ndarray, stop: int, size: int, titled: bool, plain: bool, key: int, at: int
 ) -> int:
@@ -159,9 +117,11 @@ def _write_words(
         start, end, flags = words.starts[place], words.stops[place], tables.flags[row]
         drafted = LOWER if plain and data[start] < 0x80 else case_of(data, start, end)
         given = LOWER if opened and drafted == TITLE else drafted
-        setting = choices.case_setting(plain, after_name) + choices.CASE.settings * (flags & 3)
-        before, luck = rows[place - 1] if after_name else -1, uniform(word_key, 1)
-        case = _draw(tables.case, given, setting, row, before, choices.NAME_BEFORE, luck)
+        before_name = place + 1 < size and tables.flags[rows[place + 1]] & NAME
+        company = choices.AFTER_NAME if after_name else choices.BEFORE_NAME if before_name else 0
+        setting = choices.case_setting(plain, company, end - start)
+        setting += choices.CASE.settings * (flags & 3)
+        case = _draw(tables.case, given, setting, -1, row, company, uniform(word_key, 1))
         after_name = case != LOWER and not opens
         if opens and case <= TITLE:
             given = choices.SENTENCE if place else int(titled)
@@ -169,7 +129,7 @@ def _write_words(
             case = _draw(tables.opening, given, setting, row, -1, 0, uniform(word_key, 2))
         own = find(tables.spelling_rows, words.ids[place]) if case == MIXED else -1
         if own >= 0:
-            at = _copy_string(tables.spellings, own, out, at)
+            at = copy_string(tables.spellings, own, out, at)
         elif case == drafted:
             at = copy_bytes(data, start, end, out, at)
         else:
@@ -205,7 +165,7 @@ def _write_words(
             if outcome == _KEEP:
                 at = _copy_gap(tables, data, end, gap_stop, inner, out, at, np.int64(-1))
             else:
-                at = _copy_string(tables.gaps if inner else tables.endings, outcome, out, at)
+                at = copy_string(tables.gaps if inner else tables.endings, outcome, out, at)
             mark = mark_of(out, gap, at, False)
             opens, after_name = ends_sentence(mark), False
             marked |= mark > HYPHEN and not (at == gap + 1 and out[gap] == 45)
@@ -226,9 +186,9 @@ def _draw(
     role: int,
     luck: float,
 ) -> int:
-    """An outcome, by the factors of a word and, unless it is -1, of another."""
+    """An outcome, by the factors of a word in its first role and of another. -1 is no word."""
     chances, factors = weights.chances[given, setting], weights.factors
-    first, second = factors[word, 0], factors[other if other >= 0 else len(factors) - 1, role]
+    first, second = factors[word, 0], factors[other, role]
     if luck * (chances[0] + (1 - chances[0]) * first[0] * second[0]) < chances[0]:
         return 0  # As nearly always, and known without weighing the others.
     total = chances[0]
@@ -241,11 +201,6 @@ def _draw(
             chosen = outcome
         left -= weight
     return chosen
-
-
-@inline
-def _copy_string(strings: Strings, row: int, out: np.ndarray, at: int) -> int:
-    return copy_bytes(strings.data, strings.offsets[row], strings.offsets[row + 1], out, at)
 
 
 @subroutine
@@ -295,15 +250,3 @@ def _insert_inverted(mark: int, out: np.ndarray, clause: int, at: int) -> int:
         out[place + 2] = out[place]
     write_character(INVERTED_QUESTION if mark == QUESTION else INVERTED_EXCLAMATION, out, clause)
     return at + 2
-
-
-@inline
-def _matches(strings: Strings, row: int, data: np.ndarray, start: int, stop: int) -> bool:
-    """Whether string `row` is `data[start:stop]`, whatever the case of its ASCII letters."""
-    first = strings.offsets[row]
-    if strings.offsets[row + 1] - first != stop - start:
-        return False
-    same = True
-    for offset in range(stop - start):
-        same &= strings.data[first + offset] | 32 == data[start + offset] | 32
-    return same

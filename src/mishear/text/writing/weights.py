@@ -27,6 +27,7 @@ NUMBER, JOINING, VARIES, NAME = 4, 8, 16, 32
 _MOST_MARKS = 8
 _PUNCTUATED = 0.05  # Marks for each utterance.
 _ROUNDS = 4
+_INDEPENDENCE = 0.85  # Two neighbours tell partly the same thing.
 _HABITUAL = 10
 
 
@@ -224,10 +225,17 @@ def _fit(
     seen = np.zeros((len(priors), settings, len(outcomes)))
     np.add.at(seen, (given, setting, outcome), weight)
     chances = _smooth(seen, _smooth(seen.sum(1), priors, 0.5)[:, None], 2.0)
-    shape = len(flags), len(choice.habits), len(outcomes)
-    cells = word * shape[1] + role
-    factors = _fit_factors(cells, chances[given, setting], outcome, count, shape, choice.smoothing)
-    return Weights(flat(chances, np.float32), flat(factors.reshape(shape), np.float32))
+    shape, usual = (len(flags), len(choice.habits), len(outcomes)), chances[given, setting]
+    factors = _fit_factors(word * shape[1] + role, usual, outcome, count, shape, choice.smoothing)
+    if choice is choices.CASE:
+        shape, usual = (len(flags), 3, len(outcomes)), usual * factors[word, 0]
+        cells = word * 3 + setting % 3
+        factors = factors * _fit_factors(cells, usual, outcome, count, shape, choice.smoothing)
+    elif len(choice.habits) > 1:
+        factors **= _INDEPENDENCE
+    factors /= factors[..., :1].clip(1e-9)
+    factors[..., 0] = factors[..., 1:].max(-1)
+    return Weights(flat(chances, np.float32), flat(factors, np.float32))
 
 
 def _smooth(seen: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
@@ -255,9 +263,7 @@ def _fit_factors(
     factors = np.ones(seen.shape)
     for _ in range(_ROUNDS):
         factors *= (wanted + 1e-12) / (expected(chances * factors[cells]) + 1e-12)
-    factors /= factors[:, :1].clip(1e-9)
-    factors[:, 0] = factors[:, 1:].max(1)
-    return factors
+    return factors.reshape(shape)
 
 
 def _fit_variants(counts: Counts, language: Language) -> tuple[Variants, list[str]]:
