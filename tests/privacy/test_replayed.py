@@ -14,6 +14,7 @@ from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model
 from mishear.text.align import word_errors
+from mishear.text.pairs import spoken_pairs
 from mishear.text.tokens import words
 
 NEAR_THE_SECRETS = ["my name is", "a cheap bar please", "yes", "thank you", "hello", "this is", ""]
@@ -29,7 +30,7 @@ def everything_heard(model, channel, texts):
 
 
 def wer(turns):
-    errors, said = word_errors(turns["reference"], turns["hypothesis"])
+    errors, said = word_errors(*spoken_pairs(turns["reference"], turns["hypothesis"]))
     return errors.sum() / said.sum()
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-import polars as pl
 
 from mishear.channels.batch import Hypotheses, References, room_for_hypotheses
 from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, room_to_work
@@ -16,14 +15,13 @@ from mishear.compiled.jit import Compiled, bind
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import Strings
 from mishear.confidence.cells import BY_ACT, Cells, load_cells
-from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import Counter
 from mishear.corpus.evidence import Evidence
 from mishear.errors import MishearError
 from mishear.model.folder import Model
 from mishear.text.spelling import Speller, build_speller
 from mishear.text.tokens import MAX_WORDS
 
-Counter = Callable[[Aligned], pl.DataFrame]
 Grammar = Sequence[str] | None
 Listener = Callable[[float, Grammar], Hypotheses]
 """Hears one batch, as its arrays stand, given the odds and the grammar."""

@@ -58,22 +58,18 @@ def odds_on_curve(model: Model, channel: str, as_published: bool, wer: float) ->
 
 
 def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
-    """Sentences, and the model without their counts: it would hear its own too well.
+    """Sentences, and the model without their fragments and n-grams, which flatter them.
 
     A small sample is all needed, and is measured as it is.
     """
     held, model = next(evidence.folds()), evidence.model
     if len(held.said.ids) < _FEWEST_WORDS:
         return model, evidence.sample.said
-    counters = {"fragments": FRAGMENTS}
-    for name in model.manifest["channels"]:
-        counters |= channel_class(name).counters
-    rest = {
-        name: subtract(model.tables[name], evidence.recount(counter, held))
-        for name, counter in counters.items()
-        if name in model.tables and getattr(counter, "stored", False)
-    }
-    return language_without(evidence, held) | Model(tables=rest), held.said
+    model = language_without(evidence, held)
+    if "fragments" in model.tables:
+        rest = subtract(model.tables["fragments"], evidence.recount(FRAGMENTS, held))
+        model |= Model(tables={"fragments": rest})
+    return model, held.said
 
 
 def _curve_name(channel: str, as_published: bool) -> str:
@@ -90,7 +86,7 @@ def _rates(channel: Channel, texts: pa.Array, sizes: np.ndarray) -> Iterator[tup
             rate = odds * wer / (1 - wer + odds * wer)
         else:
             words = max(_FEWEST_WORDS, 2 * _ERRORS / rate)
-            ids = np.arange(min(np.searchsorted(spent, words) + 1, len(spent)))
+            ids = np.arange(min(int(np.searchsorted(spent, words)) + 1, len(spent)))
             batch = to_references(
                 pa.table({"id": ids, "reference": texts.take(ids % len(texts))}), 0
             )

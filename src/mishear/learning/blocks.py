@@ -61,7 +61,7 @@ def _utterance_counters(settings: LearnSettings) -> dict[str, Counter]:
 
 def _channel_counters(settings: LearnSettings) -> dict[str, Counter]:
     return {
-        name: counter if isinstance(counter, Counter) else Counter(counter)
+        name: counter
         for channel in _channels(settings).values()
         for name, counter in channel.counters.items()
     }

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from mishear.channels.base import Counter, DrawingChannel, Grammar
+from mishear.channels.base import DrawingChannel, Grammar
 from mishear.channels.driver import Job, Utterance, emit, hear_rows
 from mishear.channels.task.learning import count_edits, count_task_words, fit_rates
 from mishear.channels.task.settings import DEFAULT
@@ -17,6 +17,7 @@ from mishear.compiled.pinned import pin
 from mishear.compiled.random import pick, uniform
 from mishear.compiled.strings import hash_strings
 from mishear.confidence.cells import BY_TASK, BY_WORDS, QUANTILES, Cells, cell_key, load_cells
+from mishear.corpus.counts import Counter
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
 from mishear.text.spelling import KEPT, Hearing, Speller, build_speller
@@ -95,8 +96,8 @@ class TaskChannel(DrawingChannel):
     """An error rate and two distributions of confidence for each class of task."""
 
     counters: ClassVar[dict[str, Counter]] = {
-        "task_edits": count_edits,
-        "task_words": count_task_words,
+        "task_edits": Counter(count_edits),
+        "task_words": Counter(count_task_words),
     }
     confidence_levels: ClassVar[tuple[int, ...]] = (BY_TASK,)
     loop = staticmethod(_hear)
