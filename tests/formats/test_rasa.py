@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, plan, plan_output, read_turns, write_turns
 from mishear.formats.rasa.markup import format_example, parse_example
-from mishear.labels import carry_labels
+from mishear.text.labels import carry_labels
 
 SIMULATE = ReadSettings(purpose="simulate")
 NLU = r"""version: "3.1"

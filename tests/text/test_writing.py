@@ -101,13 +101,27 @@ def test_a_misheard_amount_is_written_as_an_amount(learn_pairs):
     )
 
 
-def test_lists_hold_no_entry_twice(learn_pairs):
-    logs = [("um yes", "yes")] * 40 + [("yes", "um yes"), ("yes", "yeah")] * 2
+def test_a_list_shares_one_style_and_is_the_same_in_a_single_call(learn_pairs):
+    logs = [("um yes okay", "yes okay"), ("um yes okay", "yes ok")] * 20
+    logs += [("yes", "um yes"), ("yes", "yeah")] * 2
     simulator = mishear.load(learn_pairs(logs, "fixed"), nbest=6)
-    for row in simulator.hear_many(["um yes"] * 30).to_pylist():
+    for row in simulator.hear_many(["um okay yes"] * 30).to_pylist():
         listed = [entry["hypothesis"] for entry in row["nbest"]]
         assert len(set(listed)) == len(listed)
-        assert listed == [it["hypothesis"] for it in simulator.hear("um yes", id=row["id"]).nbest]
+        assert not {"ok", "okay"} <= set(" ".join(listed).split())
+        assert listed == [
+            it["hypothesis"] for it in simulator.hear("um okay yes", id=row["id"]).nbest
+        ]
+
+
+def test_a_grammars_phrases_stay_as_they_are_written(learn_pairs):
+    simulator, menu = (
+        mishear.load(learn_pairs(WORDS * 5, "phonetic"), wer=0.2),
+        ["600", "650", "64"],
+    )
+    heard = simulator.hear_many(menu, samples=50, grammar=menu)["hypothesis"].to_pylist()
+    assert set(heard) - {""} == set(menu)
+    assert simulator.hear("600", grammar=menu).hypothesis in [*menu, ""]
 
 
 def test_counts_merge():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from mishear.labels.spans import as_entities, entity_type
+from mishear.text.labels.spans import as_entities, entity_type
 
 Slots = dict[str, list[str]]
 """Each filled slot's values. Most slots have one."""

@@ -10,8 +10,8 @@ from typing import Any
 from mishear.bots.answers import Answer, Slots, as_text, read_slots
 from mishear.bots.slots import compare_slots, fits_label
 from mishear.errors import MishearError
-from mishear.labels.spans import as_entities, check_entities
-from mishear.labels.tags import TAG_COLUMNS, as_tags, find_tokens, tags_to_entities
+from mishear.text.labels.spans import as_entities, check_entities
+from mishear.text.labels.tags import TAG_COLUMNS, as_tags, find_tokens, tags_to_entities
 
 _TEXT = ("reference", "text")
 _CONTEXT = ("condition", "task", "system_act")

@@ -6,10 +6,10 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.evaluation.alignment import folded
-from mishear.labels import carry_labels, label_faults
-from mishear.labels.spans import as_entities, entity_type, read_lists
 from mishear.simulation.columns import put
 from mishear.text.acts import parse_act
+from mishear.text.labels import carry_labels, label_faults
+from mishear.text.labels.spans import as_entities, entity_type, read_lists
 
 SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "entity": pl.String}))
 

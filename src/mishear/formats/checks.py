@@ -24,9 +24,9 @@ from mishear.formats.fields import (
 from mishear.formats.json_rows import encode_json_lines
 from mishear.formats.rows import Fault, Rows, numbered
 from mishear.formats.settings import TURN, ReadSettings
-from mishear.labels import label_faults
-from mishear.labels.spans import find_column
 from mishear.text.acts import explain_malformed, malformed_acts
+from mishear.text.labels import label_faults
+from mishear.text.labels.spans import find_column
 from mishear.text.tokens import MAX_WORDS, tokenise
 
 REJECTS = pa.schema({"file": TEXT, "row": pa.int64(), "cause": TEXT, "record": TEXT})

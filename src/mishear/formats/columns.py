@@ -12,7 +12,7 @@ from mishear.errors import MishearError
 from mishear.formats.cells import is_text_list
 from mishear.formats.fields import COLOUR
 from mishear.formats.settings import TURN, ReadSettings
-from mishear.labels.carry import LABEL_COLUMNS
+from mishear.text.labels.carry import LABEL_COLUMNS
 
 USUAL_NAMES = {
     "id": ("utt_id", "utterance_id"),

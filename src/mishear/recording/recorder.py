@@ -5,7 +5,6 @@ import threading
 import numpy as np
 import pyarrow as pa
 
-from mishear.labels import carry_labels
 from mishear.recording import line, voices
 from mishear.recording.failures import failing_as
 from mishear.recording.recognisers import Entry, fingerprint, load_recogniser, read_answer
@@ -13,6 +12,7 @@ from mishear.recording.saved import SavedTakes
 from mishear.recording.settings import RecordSettings
 from mishear.recording.takes import Take, digest, plan_take
 from mishear.recording.wording import words_to_say
+from mishear.text.labels import carry_labels
 
 _ENTRY = pa.struct({"hypothesis": pa.large_string(), "confidence": pa.float64()})
 

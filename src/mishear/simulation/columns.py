@@ -4,8 +4,6 @@ import numpy as np
 import pyarrow as pa
 
 from mishear.compiled.jit import flat
-from mishear.compiled.random import mix
-from mishear.compiled.strings import hash_strings
 from mishear.errors import MishearError
 
 RESULTS = ("hypothesis", "confidence", "nbest", "heard_act")
@@ -59,15 +57,6 @@ def put_result(turns: pa.Table, name: str, values: pa.Array) -> pa.Table:
     entries = pa.StructArray.from_arrays([fields[name] for name in names], names)
     turns = put(turns, "nbest", pa.LargeListArray.from_arrays(offsets, entries))
     return put(turns, name, values.take(offsets[:-1]))
-
-
-def without_repeats(texts: pa.Array, offsets: np.ndarray) -> tuple[pa.Array, np.ndarray]:
-    """Lists of texts, with only the first of any that are equal."""
-    if len(texts) < len(offsets):
-        return texts, offsets
-    owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    firsts = np.sort(np.unique(mix(owners, hash_strings(texts)), return_index=True)[1])
-    return texts.take(firsts), np.searchsorted(firsts, offsets)
 
 
 def whole(column: pa.ChunkedArray) -> pa.Array:

@@ -37,7 +37,7 @@ class SingleCalls:
         self._by_act = self._decode is not None and BY_ACT in blocks.channel.confidence_levels
         self._language = blocks.writer.language
         self._find_clue = re.compile(self._language.clue).search
-        self._write = SingleWriter(blocks.writer).write
+        self._writer = SingleWriter(blocks.writer)
         self._keys = np.zeros(2, np.int64)
         self._turn_keys = self._keys.data
         self._context, self._fields = np.zeros((1, len(CONTEXT)), np.int64), _NO_CONTEXT
@@ -69,7 +69,8 @@ class SingleCalls:
         key = self._turn_keys[0]
         try:
             text = normalize("NFC", text).strip()
-            speech = speech_of(self._language, text, key) if self._find_clue(text) else None
+            clue = grammar is None and self._find_clue(text)
+            speech = speech_of(self._language, text, key) if clue else None
             encoded = (speech.text if speech else text).encode()
         except (TypeError, UnicodeEncodeError):
             raise MishearError(f"what was said must be Unicode text, not {text!r:.40}") from None
@@ -84,11 +85,14 @@ class SingleCalls:
             self._follow(heard, cells)
         data, offsets, lists = self._views
         count = lists[1]
-        if count == 1:
-            hypotheses = [self._write(data[: offsets[1]], speech, key)]
+        if count == 1 and grammar is None:
+            hypotheses = [self._writer.write(data[: offsets[1]], text, speech, key)]
         else:
-            drafts = (data[offsets[i] : offsets[i + 1]] for i in range(count))
-            hypotheses = list(dict.fromkeys(self._write(it, speech, key) for it in drafts))
+            drafts = [bytes(data[offsets[i] : offsets[i + 1]]) for i in range(count)]
+            if grammar is None:
+                hypotheses = self._writer.write_list(drafts, text, speech, key)
+            else:
+                hypotheses = [draft.decode() for draft in drafts]
             count = lists[1] = len(hypotheses)
 
         decoding = self._decode, self._fields[QUESTION], self._key

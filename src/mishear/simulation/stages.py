@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mishear import labels
 from mishear.channels.batch import Hypotheses, References, context_hashes, to_references
 from mishear.compiled.jit import flat
 from mishear.compiled.pinned import pin
@@ -30,8 +29,8 @@ from mishear.simulation.columns import (
     put_result,
     repeat_turns,
     whole,
-    without_repeats,
 )
+from mishear.text import labels
 from mishear.text.acts import understanding
 from mishear.text.speaking import speak_many
 
@@ -74,6 +73,8 @@ def generate_utterances(run: Run, turns: pa.Table) -> pa.Table:
 
 def speak_expressions(run: Run, turns: pa.Table) -> pa.Table:
     """Add the reference's spoken form, in which "$15" is "fifteen dollars"."""
+    if run.grammar is not None:  # Its phrases are matched, and given back, as they are written.
+        return put(turns, SPOKEN, turns["reference"])
     keys, language = turn_keys(turns, run.seed)[0], run.blocks.model.manifest["language"]
     return put(turns, SPOKEN, speak_many(turns["reference"], language, keys))
 
@@ -116,9 +117,11 @@ def write_hypotheses(run: Run, turns: pa.Table) -> pa.Table:
 
 
 def _write(run: Run, turns: pa.Table) -> pa.Table:
+    if run.grammar is not None:
+        return turns
     offsets, keys = list_offsets(turns), turn_keys(turns, run.seed)[0]
-    texts = run.blocks.writer.write_many(hypotheses_of(turns), offsets, turns["reference"], keys)
-    return _put_lists(run, turns, *without_repeats(texts, offsets))
+    lists = run.blocks.writer.write_lists(hypotheses_of(turns), offsets, turns["reference"], keys)
+    return _put_lists(run, turns, *lists)
 
 
 def decode_acts(run: Run, turns: pa.Table) -> pa.Table:

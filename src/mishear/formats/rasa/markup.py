@@ -4,7 +4,7 @@ import json
 import re
 from itertools import groupby
 
-from mishear.labels.spans import Entity, entity_type
+from mishear.text.labels.spans import Entity, entity_type
 
 _ANNOTATION = re.compile(r"\[([^\[\]]+)\](?:\(([^:)]+)(?::([^)]+))?\)|(\{[^}]*\}|\[\s*\{[^\]]*\]))")
 _ATTRIBUTES = ("entity", "value", "role", "group")

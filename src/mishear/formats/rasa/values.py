@@ -10,7 +10,7 @@ from yaml import Node
 
 from mishear.formats.rasa.markup import parse_example
 from mishear.formats.rasa.nodes import examples_in, get, nlu_blocks, text_of
-from mishear.labels.spans import Entity, entity_type
+from mishear.text.labels.spans import Entity, entity_type
 
 _NUMBER = re.compile(
     r"\d|\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand"

@@ -25,8 +25,8 @@ from mishear.formats.rasa.nodes import (
 )
 from mishear.formats.rasa.values import Values
 from mishear.formats.rows import Source
-from mishear.labels.spans import as_entities, find_column, read_lists
-from mishear.labels.tags import TAG_COLUMNS
+from mishear.text.labels.spans import as_entities, find_column, read_lists
+from mishear.text.labels.tags import TAG_COLUMNS
 
 _Intent = tuple[str, str | None]
 """Its name and its block's metadata."""

@@ -44,6 +44,8 @@ class Job(NamedTuple):
     drafts: Strings
     """Hypotheses in spoken form."""
     keys: np.ndarray
+    repeated: np.ndarray
+    """Whether each draft is already in its list, and so is to take the other variants."""
     words: Words
     rows: np.ndarray
     reworded: np.ndarray
@@ -59,7 +61,8 @@ def room_to_typeset(typography: Typography, drafts: Strings, keys: np.ndarray, l
     size = len(drafts.data) * 5 // 4 + 4 * count + _GROWTH * room
     out = Strings(np.empty(size, np.uint8), np.zeros(count + 1, np.int64))
     scratch = words, np.empty_like(words.ids), np.empty(room, np.uint8)
-    return Job(typography, drafts, keys, *scratch, out, np.zeros(count, np.uint8))
+    repeated, numeric = np.zeros((2, count), np.uint8)
+    return Job(typography, drafts, keys, repeated, *scratch, out, numeric)
 
 
 @kernel
@@ -71,11 +74,13 @@ def typeset(job: Job, first: int, last: int) -> int:
         size, flags = _read(job, data, start, stop)
         titled = size > 0 and case_of(data, words.starts[0], words.stops[0]) != LOWER
         plain = is_plain(data, start, stop)
-        key = mix(job.keys[text], words.ids[size - 1] if size else 0)  # Texts may share an id.
+        key = mix(job.keys[text], 0)
         if flags & VARIES:
-            end = reword(
-                tables.variants, data, start, stop, words, size, uniform(key, 0), job.reworded
-            )
+            luck, variants = uniform(key, 0), tables.variants
+            end = reword(variants, data, start, stop, words, size, luck, job.reworded)
+            if job.repeated[text]:
+                luck = 1.0 if end else 0.0
+                end = reword(variants, data, start, stop, words, size, luck, job.reworded)
             if end:
                 data, start, stop = job.reworded, 0, end
                 size, flags = _read(job, data, start, stop)

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mishear.compiled.jit import bind
 from mishear.compiled.pinned import pin
-from mishear.compiled.strings import Strings, to_arrow, to_strings
+from mishear.compiled.random import mix
+from mishear.compiled.strings import Strings, hash_strings, to_arrow, to_strings
 from mishear.text.expressions.languages import language_named
 from mishear.text.speaking import Source, Speech, matching, replace_rows, speech_of
 from mishear.text.writing.expressions import ExpressionWriter, put_back
@@ -23,34 +25,53 @@ class Writer:
         self.typography = fit_typography(counts, vocabulary, self.language)
         self.expressions = ExpressionWriter(counts.rows("form"), self.language)
 
-    def write_many(
+    def write_lists(
         self, drafts: Any, lists: np.ndarray, references: Any, keys: np.ndarray
-    ) -> pa.Array:
-        """Turn `i` has the hypotheses `lists[i]` to `lists[i + 1]` of `drafts`, in spoken form."""
+    ) -> tuple[pa.Array, np.ndarray]:
+        """Turn `i` has the hypotheses `lists[i]` to `lists[i + 1]` of `drafts`, in spoken form.
+
+        Gives them as written, and the lists, which lose what only writing has made a repeat.
+        """
         owners = np.repeat(np.arange(len(keys)), np.diff(lists))
-        drafts, keys = to_arrow(to_strings(drafts)), keys[owners]
+        drafts, references = to_arrow(to_strings(drafts)), to_arrow(to_strings(references))
+        if len(drafts) == len(keys):
+            return self._write(drafts, np.zeros(len(keys), bool), owners, references, keys), lists
+        repeated = _repeats(drafts, owners)
+        texts = self._write(drafts, repeated, owners, references, keys)
+        kept = np.flatnonzero(repeated | ~_repeats(texts, owners))
+        return texts.take(kept), np.searchsorted(kept, lists)
+
+    def _write(
+        self,
+        drafts: pa.Array,
+        repeated: np.ndarray,
+        owners: np.ndarray,
+        references: pa.Array,
+        keys: np.ndarray,
+    ) -> pa.Array:
+        styles = style_key(keys, pc.utf8_length(references).to_numpy())[owners]
         if self.expressions.only_words:
-            return self._typeset(drafts, keys)[0]
-        references = to_arrow(to_strings(references))
+            return self._typeset(drafts, styles, repeated)[0]
+        keys = keys[owners]
         rows = np.flatnonzero(np.isin(owners, matching(references, self.language.clue)))
         sources, aside, parts = {}, {}, []
-        chosen = drafts.take(rows).to_pylist(), references.take(owners[rows]).to_pylist()
-        for row, draft, reference, key in zip(
-            rows.tolist(), *chosen, keys[rows].tolist(), strict=True
-        ):
+        texts, said = drafts.take(rows).to_pylist(), references.take(owners[rows]).to_pylist()
+        chosen = rows.tolist(), texts, said, keys[rows].tolist()
+        for row, draft, reference, key in zip(*chosen, strict=True):
             speech = speech_of(self.language, reference, key)
             draft, aside[row] = self.expressions.set_aside(draft, speech, key)
             sources[row] = speech.sources
             parts.append(draft)
-        texts, numeric = self._typeset(replace_rows(drafts, rows, parts), keys)
+        drafts, numeric = self._typeset(replace_rows(drafts, rows, parts), styles, repeated)
 
         rows = np.union1d(rows, np.flatnonzero(numeric))
-        chosen = texts.take(rows).to_pylist(), numeric[rows].tolist(), keys[rows].tolist()
+        texts = drafts.take(rows).to_pylist()
+        chosen = rows.tolist(), texts, numeric[rows].tolist(), keys[rows].tolist()
         written = [
             self.finish(text, spoken, aside.get(row, []), sources.get(row, []), key)
-            for row, text, spoken, key in zip(rows.tolist(), *chosen, strict=True)
+            for row, text, spoken, key in zip(*chosen, strict=True)
         ]
-        return replace_rows(texts, rows, written)
+        return replace_rows(drafts, rows, written)
 
     def finish(
         self, text: str, numeric: int, aside: list[str], sources: list[Source], key: int
@@ -60,14 +81,29 @@ class Writer:
             text = self.expressions.write_spoken(text, sources, key)
         return put_back(text, aside) if aside else text
 
-    def _typeset(self, texts: pa.Array, keys: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    def _typeset(
+        self, texts: pa.Array, keys: np.ndarray, repeated: np.ndarray
+    ) -> tuple[pa.Array, np.ndarray]:
         drafts = to_strings(texts)
         longest = int(np.diff(drafts.offsets).max(initial=0))
         job, done = room_to_typeset(self.typography, drafts, keys, longest), 0
+        job.repeated[:] = repeated
         while (done := typeset(pin(job), done, len(keys))) < len(keys):
             data, offsets = job.out
             job = job._replace(out=Strings(np.concatenate([data, np.empty_like(data)]), offsets))
         return to_arrow(job.out), job.numeric
+
+
+def style_key(key: Any, reference_length: Any) -> Any:
+    """One for a whole list, and not the same for all the texts that share an id."""
+    return key ^ reference_length
+
+
+def _repeats(texts: pa.Array, owners: np.ndarray) -> np.ndarray:
+    """Whether each text is already in its owner's list."""
+    repeated = np.ones(len(texts), bool)
+    repeated[np.unique(mix(owners, hash_strings(texts)), return_index=True)[1]] = False
+    return repeated
 
 
 class SingleWriter:
@@ -82,10 +118,28 @@ class SingleWriter:
         job = room_to_typeset(self._writer.typography, drafts, np.zeros(1, np.int64), size)
         self._job, self._room = pin(job), size
         self._typeset = bind(typeset, self._job, 0, 1)
-        arrays = drafts.data, drafts.offsets, job.keys, job.out.data, job.out.offsets, job.numeric
+        arrays = *drafts, job.keys, job.repeated, *job.out, job.numeric
         self._views = tuple(array.data for array in arrays)
 
-    def write(self, draft: bytes | memoryview, speech: Speech | None, key: int) -> str:
+    def write_list(
+        self, drafts: list[bytes], reference: str, speech: Speech | None, key: int
+    ) -> list[str]:
+        texts: list[str] = []
+        for at, draft in enumerate(drafts):
+            repeated = draft in drafts[:at]
+            text = self.write(draft, reference, speech, key, repeated)
+            if repeated or text not in texts:
+                texts.append(text)
+        return texts
+
+    def write(
+        self,
+        draft: bytes | memoryview,
+        reference: str,
+        speech: Speech | None,
+        key: int,
+        repeated: bool = False,
+    ) -> str:
         """`speech` is None if the reference has no written expression."""
         aside: list[str] = []
         if speech and self._digits:
@@ -94,8 +148,9 @@ class SingleWriter:
         size = len(draft)
         if size > self._room:
             self._make_room(2 * size)
-        data, bounds, keys, out, offsets, numeric = self._views
-        data[:size], bounds[1], keys[0] = draft, size, key
+        data, bounds, keys, repeats, out, offsets, numeric = self._views
+        data[:size], bounds[1] = draft, size
+        keys[0], repeats[0] = style_key(key, len(reference)), repeated
         self._typeset(self._job, 0, 1)
         text = str(out[: offsets[1]], "utf-8")
         if self._digits and (aside or numeric[0]):

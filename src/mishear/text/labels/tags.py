@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from mishear.labels.spans import Entity
+from mishear.text.labels.spans import Entity
 
 TAG_COLUMNS = ("tags", "bio", "bio_tags", "ner_tags", "slot_tags", "slots", "slot_labels", "labels")
 

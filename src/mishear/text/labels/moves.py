@@ -10,9 +10,9 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from mishear.compiled.strings import to_arrow, to_strings
-from mishear.labels.spans import Entity
 from mishear.text.align import LONGEST_LINK, Links, align
 from mishear.text.expressions.languages import language_of
+from mishear.text.labels.spans import Entity
 from mishear.text.pairs import Reading, agree, with_expressions
 from mishear.text.tokens import Tokens, tokenise
 from mishear.text.values import same_value

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from mishear.errors import MishearError
-from mishear.labels.moves import Pair, align_texts
-from mishear.labels.spans import (
+from mishear.text.labels.moves import Pair, align_texts
+from mishear.text.labels.spans import (
     Entity,
     as_entities,
     check_entities,
@@ -20,7 +20,7 @@ from mishear.labels.spans import (
     read_lists,
     write_lists,
 )
-from mishear.labels.tags import (
+from mishear.text.labels.tags import (
     TAG_COLUMNS,
     as_tags,
     entities_to_spans,

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mishear.errors import MishearError
-from mishear.labels import carry_labels
+from mishear.text.labels import carry_labels
 from mishear.text.tokens import words
 
 
