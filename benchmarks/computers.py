@@ -22,6 +22,7 @@ ATTRIBUTES = {
 }
 MACINTOSH = {"pc_mac": "mac", "proc_type": "powerpc", "brand": "apple"}
 COMPUTERS = 350
+_LETTERS_FOR_DIGITS = str.maketrans("0123456789", "zjklqrvwxy")
 
 # A goal is a whole record, and only the system ends the call.
 BUYERS = Habits(
@@ -80,16 +81,23 @@ class Keywords:
 
     def recognise(self, word: str, grammar: str, id: str) -> tuple[str, float]:
         phrases, task = GRAMMARS[grammar], TASKS[grammar]
-        heard = self.simulator.hear(
-            word, id=id, task=task, grammar=phrases if self._constrained else None
-        )
-        result = heard.hypothesis
-        if result and result not in phrases:  # `fixed` and `task` know nothing of grammars.
-            result = Random(id).choice([phrase for phrase in phrases if phrase != word])
+        if self._constrained:
+            heard = self.simulator.hear(word, id=id, task=task, grammar=phrases)
+            result = heard.hypothesis
+        else:  # `fixed` and `task` know nothing of grammars: a wrong word is any other of this one.
+            heard = self.simulator.hear(one_word(word), id=id, task=task)
+            result = heard.hypothesis and word
+            if heard.hypothesis not in ("", one_word(word)):
+                result = Random(id).choice([phrase for phrase in phrases if phrase != word])
         if self._log is not None:
             turn = {"reference": word, "hypothesis": result, "confidence": heard.confidence}
             self._log.append(turn | {"task": task, "grammar": grammar})
         return result, heard.confidence
+
+
+def one_word(value: str) -> str:
+    """Spelt in letters, or "667" would be read aloud as several words, each at risk."""
+    return value.translate(_LETTERS_FOR_DIGITS)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from computers import ATTRIBUTES, BUYERS, GRAMMARS, TASKS, Keywords, computer_shop
+from computers import ATTRIBUTES, BUYERS, GRAMMARS, TASKS, Keywords, computer_shop, one_word
 from intervals import interval, margin, print_table
 from scipy import optimize
 from sklearn.metrics import roc_curve
@@ -59,6 +59,11 @@ def log_of(world: FormWorld, policy: LearnedPolicy) -> Log:
     return log
 
 
+def each_word(grammar: str) -> Log:
+    words = GRAMMARS[grammar]
+    return [{"reference": word, "grammar": grammar} for word in words] * (4000 // len(words))
+
+
 def error_rate(recogniser: Keywords, words: Log) -> float:
     said = [(word["reference"], word["grammar"], str(at)) for at, word in enumerate(words)]
     return fmean(recogniser.recognise(*each)[0] != each[0] for each in said)
@@ -69,7 +74,7 @@ def match_rate(recogniser: Keywords, words: Log, rate: float) -> None:
         recogniser.simulator.dial = math.exp(log_odds)
         return error_rate(recogniser, words) - rate
 
-    excess(optimize.brentq(excess, -3, 3, xtol=0.005))
+    excess(optimize.brentq(excess, -8, 8, xtol=0.005))
 
 
 def with_threshold(world: FormWorld) -> tuple[FormWorld, float]:
@@ -91,10 +96,15 @@ def build_worlds(wer: float, train: int) -> dict[str, FormWorld]:
     Each is then set to its error rate, on the words that a pilot strategy of its own hears.
     """
     words = pa.table({"reference": GRAMMARS["open"] + GRAMMARS["yes_no"]})
-    phonetic = mishear.load(learn([words], LearnSettings("phonetic", min_callers=1)), wer=wer)
-    phonetic.tune(GRAMMARS["open"], grammar=GRAMMARS["open"])
+    phonetic = mishear.load(learn([words], LearnSettings("phonetic", min_callers=1)))
+    match_rate(Keywords(phonetic), each_word("open"), wer)
     source = with_threshold(FormWorld(computer_shop(), Keywords(phonetic), BUYERS))[0]
-    logs = pa.Table.from_pylist(log_of(source, train_policy(source, dialogues=0)))
+    logs = pa.Table.from_pylist(
+        [
+            word | {side: one_word(word[side]) for side in ("reference", "hypothesis")}
+            for word in log_of(source, train_policy(source, dialogues=0))
+        ]
+    )
     sources_words = log_of(source, train_policy(source, train, PILOT_SEED))
     rate, worlds, rows = error_rate(source.listener, sources_words), {}, []
     for name in CHANNELS:
@@ -106,8 +116,7 @@ def build_worlds(wer: float, train: int) -> dict[str, FormWorld]:
             usual = log_of(world, train_policy(world, train, PILOT_SEED))
             match_rate(recogniser, usual, rate)
         worlds[name], passing = with_threshold(world)
-        lists = [[{"reference": w, "grammar": g} for w in GRAMMARS[g]] for g in TASKS]
-        rates = [error_rate(recogniser, each * (4000 // len(each))) for each in lists]
+        rates = [error_rate(recogniser, each_word(grammar)) for grammar in TASKS]
         shares = (f"{100 * x:.1f}" for x in (error_rate(recogniser, usual), *rates, passing))
         rows.append([name, *shares, f"{worlds[name].high_confidence:.2f}"])
     header = ["Channel", "Matched", *TASKS, "Wrong turns that pass", "Threshold"]

@@ -58,27 +58,31 @@ def test_the_shop_has_350_distinct_computers_with_seven_attributes(benchmark_mod
     assert all((item["pc_mac"] == "mac") == (item["brand"] == "apple") for item in items)
 
 
-def test_keywords_are_heard_within_the_prompts_grammar(benchmark_module):
+@pytest.mark.parametrize("channel", ["phonetic", "task"])
+def test_keywords_are_heard_within_the_prompts_grammar(benchmark_module, channel):
     asked = []
 
-    def hear(word, *, id, task, grammar):
-        asked.append((word, task, len(grammar)))
-        return SimpleNamespace(hypothesis="dell" if word == "pc" else word, confidence=0.5)
+    def hear(word, *, id, task, grammar=None):
+        asked.append((word, task, grammar))
+        wrong = "mac" if grammar else "anything"
+        return SimpleNamespace(hypothesis=wrong if word == "pc" else word, confidence=0.5)
 
-    keywords = benchmark_module("computers").Keywords(
-        SimpleNamespace(hear=hear, probability=float, channel_name="phonetic")
-    )
+    simulator = SimpleNamespace(hear=hear, probability=float, channel_name=channel)
+    keywords = benchmark_module("computers").Keywords(simulator)
 
     def heard(system_act, act):
         answer = keywords.hear_act(act, id="", dialogue="", turn=0, system_act=system_act)
         return answer.nbest[0]["heard_act"]
 
     assert heard("request(pc_mac)", "inform(pc_mac=pc)") == "inform(pc_mac=mac)"
-    assert (
-        heard("expl-conf(pc_mac=mac)", "negate()|inform(pc_mac=pc)")
-        == "negate()|inform(brand=dell)"
-    )
-    assert asked == [("pc", "binary", 2), ("no", "binary", 2), ("pc", "free speech", 43)]
+    correction = "negate()|inform(ram_size=64)"
+    assert heard("expl-conf(ram_size=128)", correction) == correction
+    words, tasks, grammars = zip(*asked, strict=True)
+    assert tasks == ("binary", "binary", "free speech")
+    if channel == "phonetic":
+        assert list(map(len, grammars)) == [2, 2, 43]
+    else:
+        assert words[-1].isalpha() and not any(grammars)
 
 
 def test_an_interval_is_students(benchmark_module):
