@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="the folder that holds dstc2/")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--train", type=int, default=8000, help="dialogues for each policy")
-    parser.add_argument("--test", type=int, default=1500, help="dialogues for each seed and rate")
+    parser.add_argument("--test", type=int, default=1000, help="dialogues for each seed and rate")
     parser.add_argument("--plot", type=Path, help="where to draw the curves")
     args = parser.parse_args()
 
