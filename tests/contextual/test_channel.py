@@ -129,11 +129,14 @@ def test_loops_and_dropped_phrases_keep_their_rates(learn_pairs):
     for _ in range(1200):
         words, chance = rng.sample(FILLERS, 8), rng.random()
         heard = words + words[-2:] * 12 if chance < 0.04 else words
-        pairs.append((" ".join(words), " ".join(words[:1] + words[6:] if chance > 0.9 else heard)))
+        if chance > 0.9:
+            heard = words[: (start := rng.randrange(3))] + words[start + 5 :]
+        pairs.append((" ".join(words), " ".join(heard)))
     said = [" ".join(rng.sample(FILLERS, 8)) for _ in range(4000)]
     heard = [text.split() for text in hear_all(learn_pairs(pairs), said)]
     loops = [words for words in heard if len(words) > 20]
-    assert len(loops) / len(heard) == pytest.approx(0.04, abs=0.015)
+    logged = np.mean([len(text.split()) > 20 for _, text in pairs])
+    assert len(loops) / len(heard) == pytest.approx(logged, abs=0.015)
     assert np.mean([words[-8:] == words[-2:] * 4 for words in loops]) > 0.9
     assert np.mean([len(words) == 3 for words in heard]) == pytest.approx(0.1, abs=0.03)
     assert np.mean([4 < len(words) < 8 for words in heard]) < 0.02

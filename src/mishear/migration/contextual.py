@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from mishear.channels.batch import context_hashes
 from mishear.channels.contextual import ContextualChannel
 from mishear.channels.contextual.calibration import calibrate
 from mishear.channels.contextual.counts import HEARD, NOT_WORDS
@@ -121,4 +120,4 @@ def _calibrated(stored: Model, model: Model, part: Model) -> Model:
     )
     draws = int(np.clip(_TRIAL_WORDS // max(len(batch.said.ids), 1), 1, 50))
     real = batch.said.sizes() * corpus["errors"] / corpus["words"]
-    return calibrate(part, real, context_hashes(batch.turns), lambda p: rehearsal.errors(p, draws))
+    return calibrate(part, batch.turns, real, lambda p: rehearsal.errors(p, draws))

@@ -7,20 +7,25 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
+from mishear.channels.batch import context_hashes
+from mishear.compiled.random import mix
 from mishear.corpus.keys import CONDITION, CONTEXT, DIALOGUE, TASK
+from mishear.corpus.sample import column_hashes
 from mishear.model.folder import Model
 
 Trial = Callable[[Model], np.ndarray]
 """From the channel's part of a model, a row of each turn's word errors for each of some draws."""
 
-_ROUNDS = 4
+_ROUNDS, _FEWEST_DIALOGUES = 4, 20
 _PRIOR_ERRORS = 30.0
 _BURSTS_PER_VARIANCE = 0.25  # The most that a variance in log-odds can add, so steps fall short.
 
 
-def calibrate(part: Model, real: np.ndarray, context: np.ndarray, trial: Trial) -> Model:
-    """`real` has each turn's word errors, and `context` its hashed CONTEXT."""
+def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> Model:
+    """`real` has each turn's word errors."""
+    context, neighbours = context_hashes(turns), _neighbouring_turns(turns)
     for _ in range(_ROUNDS):
         simulated, effects = trial(part), part.tables["effects"]
         usual = simulated.mean(axis=0)
@@ -33,8 +38,8 @@ def calibrate(part: Model, real: np.ndarray, context: np.ndarray, trial: Trial) 
             change = pl.col("value").replace_strict(values, np.log(errors / drawn), default=0.0)
             effects = _shifted(effects, field, change)
         dialogues = effects.filter(field=CONTEXT[DIALOGUE])
-        if dialogues.height:
-            gap = _burstiness(real[None], context) - _burstiness(simulated, context)
+        if dialogues.height and len(np.unique(context[:, DIALOGUE])) >= _FEWEST_DIALOGUES:
+            gap = _burstiness(real[None], neighbours) - _burstiness(simulated, neighbours)
             total = dialogues["effect"].to_numpy() + dialogues["shift"].to_numpy()
             variance = total.var() + 1e-9
             stretch = np.sqrt(np.clip(variance + gap / _BURSTS_PER_VARIANCE, 1e-4, 4) / variance)
@@ -63,9 +68,16 @@ def _shifted(effects: pl.DataFrame, field: int, change: pl.Expr) -> pl.DataFrame
     return effects.with_columns(pl.col("shift") + change * (pl.col("field") == CONTEXT[field]))
 
 
-def _burstiness(errors: np.ndarray, context: np.ndarray) -> float:
+def _neighbouring_turns(turns: pa.Table) -> np.ndarray:
+    """Two rows: some turns, and the next of their dialogue, or any other if they have no order."""
+    dialogue, place = column_hashes(turns, "dialogue"), np.arange(turns.num_rows)
+    order = np.lexsort((place if "turn" in turns.column_names else mix(place, 0), dialogue))
+    pairs = np.stack([order[:-1], order[1:]])
+    return pairs[:, (dialogue[pairs[0]] == dialogue[pairs[1]]) & (dialogue[pairs[0]] != 0)]
+
+
+def _burstiness(errors: np.ndarray, neighbours: np.ndarray) -> float:
     """How much likelier a turn is to be wrong after a wrong turn than after a right one."""
-    dialogue, wrong = context[:, DIALOGUE], errors > 0
-    follows = (dialogue == np.roll(dialogue, 1)) & (dialogue != 0)
-    after = [wrong[follows & (np.roll(wrong, 1, axis=1) == last)] for last in (True, False)]
+    first, second = (errors[:, turns] > 0 for turns in neighbours)
+    after = second[first], second[~first]
     return float(after[0].mean() - after[1].mean()) if min(map(len, after)) >= 30 else 0.0

@@ -7,7 +7,6 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from mishear.channels.base import Channel
-from mishear.channels.batch import context_hashes
 from mishear.channels.contextual.calibration import calibrate, pooled_with_base
 from mishear.channels.contextual.counts import COUNTERS, add_base_counts, count_slips, to_stored
 from mishear.channels.contextual.effects import keep_base_effects
@@ -56,7 +55,7 @@ def fit_contextual(evidence: Evidence, build: Builder) -> Model:
         real = pooled_with_base(
             real, before.mean(axis=0), evidence.model.manifest["base"]["errors"]
         )
-    part = calibrate(part, real, context_hashes(sample.turns), lambda p: rehearsal.errors(p, draws))
+    part = calibrate(part, sample.turns, real, lambda p: rehearsal.errors(p, draws))
     return part | keep_base_effects(part, base) if base else part
 
 
