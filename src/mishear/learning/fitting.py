@@ -20,6 +20,11 @@ from mishear.model.folder import Model
 def learn(tables: Iterable[pa.Table], settings: LearnSettings | None = None) -> Model:
     """All of learning in one process. The pipeline runs the same blocks, and gives the same."""
     settings = settings or LearnSettings()
+    counts = count_corpus(tables, settings)
+    return fit_blocks(survey(counts, settings), counts)
+
+
+def count_corpus(tables: Iterable[pa.Table], settings: LearnSettings) -> dict[str, pl.DataFrame]:
     counters = survey_counters(settings)
     for block in BLOCKS:
         counters |= block.counters(settings)
@@ -28,12 +33,14 @@ def learn(tables: Iterable[pa.Table], settings: LearnSettings | None = None) -> 
         batch = align_pairs(turns, settings.language)
         for name, counter in counters.items():
             sums[name].add(counter.of(batch, settings.min_callers))
-    counts = {
+    return {
         name: pl.concat(counter.prune(part) for _, part in counter.partition(sums[name].total()))
         for name, counter in counters.items()
         if sums[name].tables
     }
-    evidence = survey(counts, settings)
+
+
+def fit_blocks(evidence: Evidence, counts: dict[str, pl.DataFrame]) -> Model:
     parts: dict[str, Model] = {}
     for block in BLOCKS:
         parts[block.name] = fit_block(block, evidence, counts, [parts[n] for n in block.needs])
