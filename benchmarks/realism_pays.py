@@ -122,8 +122,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that holds dstc2/")
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--train", type=int, default=8000, help="dialogues for each policy")
-    parser.add_argument("--test", type=int, default=1000, help="dialogues for each seed and rate")
+    parser.add_argument("--train", type=int, default=6000, help="dialogues for each policy")
+    parser.add_argument("--test", type=int, default=800, help="dialogues for each seed and rate")
     parser.add_argument("--plot", type=Path, help="where to draw the curves")
     args = parser.parse_args()
 
