@@ -20,7 +20,7 @@ from mishear.evaluation.intervals import BUCKETS, Estimate, ratio
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 
-CALLERS, TRIALS = 40, 100
+CALLERS, TRIALS = 40, 300
 
 
 def main() -> None:

@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import jiwer
 import numpy as np
@@ -9,9 +10,11 @@ from mishear import MishearError
 from mishear.dialogue import dialogues_about
 from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.figures import FIGURES
+from mishear.evaluation.intervals import Estimate
 from mishear.evaluation.meaning import semantic_accuracy
 from mishear.evaluation.page.render import render_page
 from mishear.evaluation.report import Phrase
+from mishear.evaluation.verdict import judge
 from mishear.text.tokens import words
 
 
@@ -177,6 +180,14 @@ def test_entities_and_lists_match_a_count_by_hand(channels, labels):
     assert values(found, "entities") == {"food": 2 / 8}
     assert values(found, "oracle_error_rates") == {"1": 6 / 24, "2": 5 / 24, "3": 5 / 24}
     assert values(found, "rescues") == {"a misheard value": 3 / 6, "the whole sentence": 1 / 6}
+
+
+def test_the_headline_names_the_lists_when_only_they_fail(report):
+    scores, high = report.channels["contextual"], Estimate(0.8, 0.78, 0.82)
+    for detector, part in {"auc_lists": "n-best lists", "auc_written": "errors"}.items():
+        failed = {"contextual": replace(scores, highest_auc=high, **{detector: high})}
+        verdict = judge(report.real, failed, "contextual", 1000, 0)
+        assert verdict.headline == f"The simulated {part} are not like the real ones."
 
 
 def test_one_turn_gives_a_report_that_claims_nothing(channels):

@@ -1,5 +1,7 @@
 """Say in plain words how far to trust a channel."""
 
+from dataclasses import replace
+
 from mishear.evaluation.detector.detection import FEWEST_TURNS
 from mishear.evaluation.intervals import Estimate
 from mishear.evaluation.report import DETECTORS, ChannelScores, Scores, Verdict
@@ -8,9 +10,9 @@ LIMITS = {"close": (0.60, 0.10), "fair": (0.70, 0.25)}
 """For each grade, the highest AUC and the largest relative gap in word error rate."""
 
 HEADLINES = {
-    "close": "The simulated errors are hard to tell from the real ones.",
-    "fair": "The simulated errors are like the real ones, with some differences.",
-    "poor": "The simulated errors are not like the real ones.",
+    "close": "The simulated {} are hard to tell from the real ones.",
+    "fair": "The simulated {} are like the real ones, with some differences.",
+    "poor": "The simulated {} are not like the real ones.",
     "too few turns": "There are too few turns to judge the model.",
     "not held out": "The model learned from these turns, so they cannot test it.",
 }
@@ -40,7 +42,7 @@ def judge(
             f"With only {turns:,} turns to learn from, the detector may miss real differences. "
             f"Give it {_AMPLE_TURNS:,} or more."
         )
-    return Verdict(grade, HEADLINES[grade], reasons, warnings)
+    return Verdict(grade, HEADLINES[grade].format(_weak_part(real, scores)), reasons, warnings)
 
 
 def _grade(real: Scores, scores: ChannelScores) -> str:
@@ -52,6 +54,12 @@ def _grade(real: Scores, scores: ChannelScores) -> str:
         if round(auc, 2) <= highest_auc and gap <= widest_gap * real.wer.value:
             return grade
     return "poor"
+
+
+def _weak_part(real: Scores, scores: ChannelScores) -> str:
+    others = (auc for name, auc in scores.aucs().items() if name != "auc_lists")
+    unlisted = replace(scores, highest_auc=next(others, None))
+    return "errors" if _grade(real, unlisted) == _grade(real, scores) else "n-best lists"
 
 
 def _may_be_zero(difference: Estimate) -> bool:
