@@ -68,6 +68,8 @@ def written(simulator, text, samples=64):
         ([("um yes", "yes")], "uh huh yes um", "uh huh yes"),
         ([*NAMES, *NO_NUMBERS], "go to chicago there", "go to Chicago there"),
         (NEW_YORK, "a new car to new york", "a new car to New York"),
+        ([("so i see my id", "so I see my ID")], "see i'd see", "see I'd see"),
+        (CLOCK, "order #48 is $2.5k", "order #48 is $2.5k"),
         ([("on youtube", "on YouTube")], "youtube is on youtube", "YouTube is on YouTube"),
         ([("tienes el pan de hoy", "¿Tienes el pan de hoy?")], "es el pan", "¿Es el pan?"),
         ([("はい行きます", "はい、行きます。")], "はい行きます", "はい、行きます。"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 
 from mishear.text.expressions import english
 from mishear.text.expressions.expression import Expression, Found, Kind
@@ -99,6 +100,8 @@ def _amount(match: re.Match[str]) -> Expression:
     unit = sign[0] if sign else _UNITS[unit.casefold()] if unit else ""
     value = "-" * bool(minus) + "0" * (number[0] == ".") + number.replace(",", "").replace(" ", "")
     scale = _SHORT_SCALES[short.lower()] if short else scale or ""
+    if scale == "thousand":
+        value, scale = f"{(Decimal(value) * 1000).normalize():f}", ""
     return Expression(kind_of_amount(unit), value, unit, scale)
 
 

@@ -18,21 +18,23 @@ class Choice(NamedTuple):
     """The name in the count table of each word's say in it. The first word is always there."""
     givens: tuple[str, ...]
     settings: int
+    plain: int
+    """What a plain input adds to the setting."""
     smoothing: float
     """How many examples a word needs before it is believed as much as its setting."""
 
 
-GAP = Choice(("gap before", "gap after", "gap after first"), MARKS, 8, 8.0)
+GAP = Choice(("gap before", "gap after", "gap after first"), MARKS, 8, 4, 8.0)
 NEXT, PREVIOUS, FIRST = range(3)
 
-ENDING = Choice(("ending after", "ending by first"), MARKS, 24, 8.0)
+ENDING = Choice(("ending after", "ending by first"), MARKS, 24, 4, 8.0)
 LAST, OPENER = range(2)
 
-CASE = Choice(("case",), CASES, 12, 0.4)
+CASE = Choice(("case",), CASES, 12, 3, 0.4)
 ALONE, BEFORE_NAME, AFTER_NAME = range(3)
 """Where a word stands. It has factors for each, as "new" is so different before "York"."""
 
-OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 1.0)
+OPENING = Choice(("opening",), ("lower", "title", "sentence"), 2, 1, 1.0)
 SENTENCE = 2
 """Given for a sentence that is not the utterance's first."""
 

@@ -136,6 +136,7 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
     given = np.where(opened & (given_case == TITLE), LOWER, given_case)
     setting = choices.case_setting(plain, company, heard.stops - heard.starts)
     seen = given, setting, pl.Series(marks.CASES)[written.cases]
+    words = words.str.replace(r"^i'.*", "i")
     yield count(choices.CASE, 0, within, this, *seen)
 
     titled = np.append(source.cases, LOWER)[said.offsets[rows]] != LOWER

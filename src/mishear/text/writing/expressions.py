@@ -79,6 +79,7 @@ class ExpressionWriter:
             text = self._text(expression, source, True, before, after, key, False)
             if text is not None:
                 head, draft = head + draft[:start] + _PLACEHOLDER, draft[stop:]
+                draft = draft.removeprefix(" ") if text == "#" else draft
                 texts.append(text)
         return head + draft, texts
 

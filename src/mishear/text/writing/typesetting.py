@@ -31,7 +31,7 @@ from mishear.text.writing.marks import (
     write_word,
 )
 from mishear.text.writing.rewording import copy_string, reword
-from mishear.text.writing.weights import JOINING, NAME, NUMBER, VARIES, Typography, Weights
+from mishear.text.writing.weights import JOINING, LISTED, NAME, NUMBER, VARIES, Typography, Weights
 
 _NO_MARK, _KEEP = range(2)
 _SPACE = 32
@@ -102,7 +102,10 @@ def _read(job: Job, data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
     tables, words = job.typography, job.words
     size, flags, letters = split_words(tables.letters, data, start, stop, words, 0), 0, 0
     for place in range(size):
-        row = find(tables.rows, words.ids[place])
+        row, first = find(tables.rows, words.ids[place]), words.starts[place]
+        if data[first] | 32 == 105 and first + 2 < words.stops[place] and data[first + 1] == 39:
+            flags |= VARIES
+            row = tables.pronoun
         job.rows[place] = row = row if row >= 0 else len(tables.flags) - 1
         letters = letters + 1 if words.stops[place] - words.starts[place] == 1 else 0
         flags |= tables.flags[row] | NUMBER * (letters > 1)
@@ -125,9 +128,10 @@ def _write_words(
         before_name = place + 1 < size and tables.flags[rows[place + 1]] & NAME
         company = choices.AFTER_NAME if after_name else choices.BEFORE_NAME if before_name else 0
         setting = choices.case_setting(plain, company, end - start)
-        setting += choices.CASE.settings * (flags & 3)
+        setting += choices.CASE.settings * (flags & LISTED)
         case = _draw(tables.case, given, setting, -1, row, company, uniform(word_key, 1))
-        after_name = case != LOWER and not opens
+        cased = data[start] < 0xE0
+        after_name = cased and case != LOWER and not opens
         if opens and case <= TITLE:
             given = choices.SENTENCE if place else int(titled)
             setting = plain + choices.OPENING.settings * (flags // NAME)
@@ -140,7 +144,7 @@ def _write_words(
         else:
             at = write_word(data, start, end, case, out, at)
         if place == 0:
-            capitalised = case != LOWER if data[start] < 0xE0 else not plain  # Else it has no case.
+            capitalised = case != LOWER if cased else not plain
 
         inner = place + 1 < size
         gap_stop = words.starts[place + 1] if inner else stop

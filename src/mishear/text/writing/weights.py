@@ -20,9 +20,11 @@ from mishear.text.writing.choices import KEEP, NO_MARK, Choice
 from mishear.text.writing.marks import CASES, LOWER, MIXED, TITLE, UPPER, case_of_word
 
 NAMES = Path(__file__).with_name("names") / "english.txt"
+NO_NAMES = NAMES.with_name("english-common.txt")
 
-NUMBER, JOINING, VARIES, NAME = 4, 8, 16, 32
-"""A word's flags. The lowest two bits hold its case in the list of names."""
+COMMON, LISTED = 4, 7
+NUMBER, JOINING, VARIES, NAME = 8, 16, 32, 64
+"""A word's flags. Its LISTED bits hold its case in the list of names, or COMMON."""
 
 _MOST_MARKS = 8
 _PUNCTUATED = 0.05  # Marks for each utterance.
@@ -63,6 +65,8 @@ class Typography(NamedTuple):
     spelling_rows: Index
     spellings: Strings
     """Those in mixed case, such as "YouTube"."""
+    pronoun: int
+    """The row of "I", whose case "I'd" shares, although its id is that of "ID"."""
     punctuated: bool
     inverted: bool
     """Questions open with ¿."""
@@ -103,14 +107,17 @@ class Counts:
 
 
 def fit_typography(counts: Counts, vocabulary: list[str], language: Language) -> Typography:
-    names = NAMES.read_text(encoding="utf-8").split() if isinstance(language, English) else []
+    names, common = (
+        path.read_text(encoding="utf-8").split() if isinstance(language, English) else []
+        for path in (NAMES, NO_NAMES)
+    )
     variants, varying = _fit_variants(counts, language)
     flagged = {
         case: [it for it in names if case_of_word(it) == case] for case in (TITLE, UPPER, MIXED)
     }
     spellings = flagged[MIXED] + [word for word in vocabulary if case_of_word(word) == MIXED]
     flagged |= {NUMBER: list(language.number_words), JOINING: list(language.joining_words)}
-    flagged |= {VARIES: varying, NAME: names + _mostly_capitalised(counts)}
+    flagged |= {COMMON: common, VARIES: varying, NAME: names + _mostly_capitalised(counts)}
     rows, flags, word_rows = _number_words(counts, flagged)
 
     gaps, endings = (_commonest(counts, it) for it in (choices.GAP, choices.ENDING))
@@ -135,6 +142,7 @@ def fit_typography(counts: Counts, vocabulary: list[str], language: Language) ->
         variants,
         build_index(_ids(spellings)),
         to_strings(spellings),
+        int(find_many(rows, _ids(["i"]))[0]),
         punctuated,
         2 * asked["¿"] > asked["?"],
     )
@@ -164,6 +172,7 @@ def _number_words(
     flags = np.zeros(len(ids), np.int64)
     for flag, members in listed.items():
         flags[np.searchsorted(ids, members)] |= flag
+    flags[flags & LISTED > COMMON] &= ~COMMON
     own = np.isin(ids, counted)
     shared = 2 * NAME
     index = build_index(ids, np.where(own, np.cumsum(own) - 1, own.sum() + shared - 1 - flags))
@@ -219,12 +228,19 @@ def _fit(
     if choice in (choices.CASE, choices.OPENING):
         # A new word is like other words, not like other uses: "the" counts as much as "Ollie".
         weight = weight / np.bincount(word, weight).clip(1)[word]
-        listed = flags[word] & 3 if choice is choices.CASE else flags[word] // NAME
-        setting, settings = setting + settings * listed, settings * len(CASES)
+        listed = flags[word] & LISTED if choice is choices.CASE else flags[word] // NAME
+        setting, settings = setting + settings * listed, settings * (COMMON + 1)
 
     seen = np.zeros((len(priors), settings, len(outcomes)))
     np.add.at(seen, (given, setting, outcome), weight)
-    chances = _smooth(seen, _smooth(seen.sum(1), priors, 0.5)[:, None], 2.0)
+    # A setting leans on its twin, which differs only in whether the input is plain, and then on
+    # all the settings of its class of words.
+    each = np.arange(settings)
+    twin = each + choice.plain * (1 - 2 * (each // choice.plain % 2))
+    by_class = seen.reshape(len(seen), -1, choice.settings, len(outcomes)).sum(2)
+    chances = _smooth(by_class, _smooth(seen.sum(1), priors, 0.5)[:, None], 0.5)
+    chances = chances.repeat(choice.settings, 1)
+    chances = _smooth(seen, _smooth(seen + seen[:, twin], chances, 2.0), 2.0)
     shape, usual = (len(flags), len(choice.habits), len(outcomes)), chances[given, setting]
     factors = _fit_factors(word * shape[1] + role, usual, outcome, count, shape, choice.smoothing)
     if choice is choices.CASE:
