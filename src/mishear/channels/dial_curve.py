@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from mishear.channels.base import Channel
 from mishear.channels.batch import to_references
+from mishear.channels.contextual.folds import counts_without
 from mishear.channels.fragment.counting import FRAGMENTS
 from mishear.channels.registry import channel_class
 from mishear.channels.task import TaskChannel
@@ -58,7 +59,7 @@ def odds_on_curve(model: Model, channel: str, as_published: bool, wer: float) ->
 
 
 def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
-    """Sentences, and the model without their fragments and n-grams, which flatter them.
+    """Sentences, and the model without their counts: it would hear its own too well.
 
     A small sample is all needed, and is measured as it is.
     """
@@ -69,6 +70,8 @@ def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
     if "fragments" in model.tables:
         rest = subtract(model.tables["fragments"], evidence.recount(FRAGMENTS, held))
         model |= Model(tables={"fragments": rest})
+    if "contextual" in model.manifest["channels"]:
+        model |= Model(tables=counts_without(evidence, model.tables, held))
     return model, held.said
 
 

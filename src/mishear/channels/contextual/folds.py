@@ -44,14 +44,18 @@ def make_folds(
     for fold in np.unique(fold_of):
         turns = np.flatnonzero(fold_of == fold)
         part = align_pairs(sample.turns.take(turns), evidence.settings.language)
-        rest = {
-            name: subtract(
-                tables[name], to_stored(evidence.recount(counter, part), evidence.word_ids)
-            )
-            for name, counter in COUNTERS.items()
-        }
+        rest = counts_without(evidence, tables, part)
         folds.append(Fold(turns, load_record(lexicon, {**tables, **rest})))
     return folds
+
+
+def counts_without(
+    evidence: Evidence, tables: Mapping[str, pl.DataFrame], held: Aligned
+) -> dict[str, pl.DataFrame]:
+    return {
+        name: subtract(tables[name], to_stored(evidence.recount(counter, held), evidence.word_ids))
+        for name, counter in COUNTERS.items()
+    }
 
 
 def _fold_of_turns(sample: Aligned) -> np.ndarray:
