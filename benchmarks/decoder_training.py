@@ -20,8 +20,8 @@ from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
 from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.semantics.decoder.training import train_decoder
+from mishear.semantics.keys import same_acts
 from mishear.semantics.ontology import read_ontology
-from mishear.text.acts import same_acts
 
 CHANNELS = ("fixed", "fragment", "contextual")
 COPIES = (1, 10)

@@ -12,7 +12,8 @@ from intervals import interval, print_table
 import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
-from mishear.text.acts import parse_act, same_acts
+from mishear.semantics.keys import same_acts
+from mishear.text.acts import parse_act
 
 FEWEST_TURNS = 40
 SEEDS = range(5)

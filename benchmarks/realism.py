@@ -20,7 +20,7 @@ from mishear.evaluation.trial import load_channels
 from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model
-from mishear.text.acts import same_acts
+from mishear.semantics.keys import same_acts
 from mishear.text.align import word_errors
 from mishear.text.tokens import tokenise
 

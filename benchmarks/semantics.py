@@ -19,9 +19,10 @@ import mishear
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.learning.fitting import learn
 from mishear.semantics.decoder import load_decoder
+from mishear.semantics.keys import same_acts
 from mishear.semantics.ontology import Ontology, read_ontology
 from mishear.semantics.utterances import UtteranceModel
-from mishear.text.acts import Item, parse_act, same_acts, semantic_units
+from mishear.text.acts import Item, parse_act, semantic_units
 from mishear.text.tokens import tokenise
 
 SEEDS = range(5)

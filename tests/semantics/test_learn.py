@@ -5,9 +5,9 @@ import pytest
 from mishear.model.folder import Model
 from mishear.semantics import learn
 from mishear.semantics.decoder import labels, load_decoder
+from mishear.semantics.keys import same_acts
 from mishear.semantics.summary import describe
 from mishear.semantics.utterances import UtteranceModel
-from mishear.text.acts import same_acts
 
 
 @pytest.mark.parametrize("more", [{}, {"act": [None]}])

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mishear.errors import MishearError
+from mishear.semantics.keys import same_acts
 from mishear.text.acts import (
     Item,
     Part,
@@ -14,7 +15,6 @@ from mishear.text.acts import (
     malformed_acts,
     parse_act,
     same_act,
-    same_acts,
     semantic_units,
 )
 

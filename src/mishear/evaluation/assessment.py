@@ -15,8 +15,8 @@ from mishear.evaluation.tally import REAL, Tally, merge, tally
 from mishear.evaluation.trial import Converse, Trial
 from mishear.evaluation.verdict import judge
 from mishear.learning.overlap import learned_share
+from mishear.semantics.keys import same_acts
 from mishear.simulation.simulator import Simulator
-from mishear.text.acts import same_acts
 
 
 def evaluate(

@@ -22,9 +22,9 @@ from mishear.learning.overlap import fit_fingerprints
 from mishear.learning.writing import fit_writing
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
+from mishear.semantics.keys import understanding
 from mishear.semantics.learn import UTTERANCES, build_templates, fit_decoders
 from mishear.semantics.questions import system_acts
-from mishear.text.acts import understanding
 
 
 @dataclass(frozen=True)

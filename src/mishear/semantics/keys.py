@@ -7,6 +7,7 @@ key of the act that they would make. A type with no items counts as one item.
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from mishear.compiled.jit import inline, kernel, subroutine
 from mishear.compiled.random import mix
@@ -42,6 +43,17 @@ def act_keys(acts: Any, as_sets: bool = False) -> np.ndarray:
     items = room_for_items(int(np.diff(strings.offsets).max(initial=0)))
     _key_all(strings, as_sets, items, np.empty(len(items), np.int64), keys)
     return keys
+
+
+def same_acts(first: pa.Array | pa.ChunkedArray, second: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """`same_act` for two columns of well-formed acts. A row with a null is not the same."""
+    first_keys, second_keys = act_keys(first, as_sets=True), act_keys(second, as_sets=True)
+    return (first_keys == second_keys) & (first_keys != 0)
+
+
+def understanding(acts: pa.ChunkedArray, heard_acts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """For each turn: 1 if its act was decoded right, 0 if not, and -1 if it has none."""
+    return np.where(acts.is_valid().to_numpy(), same_acts(acts, heard_acts), -1)
 
 
 @inline

@@ -19,6 +19,7 @@ from mishear.confidence.cells import BY_ACT
 from mishear.confidence.drawing import Scoring, draw_scores
 from mishear.corpus.keys import SAYING, turn_keys
 from mishear.errors import MishearError
+from mishear.semantics.keys import understanding
 from mishear.semantics.questions import system_acts
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import (
@@ -31,7 +32,6 @@ from mishear.simulation.columns import (
     whole,
 )
 from mishear.text import labels
-from mishear.text.acts import understanding
 from mishear.text.speaking import speak_many
 
 Stage = Callable[[Run, pa.Table], pa.Table]

@@ -130,16 +130,3 @@ def malformed_acts(acts: pa.Array | pa.ChunkedArray) -> np.ndarray:
     if not len(malformed):
         return np.zeros(len(acts), bool)
     return pc.is_in(acts, malformed).to_numpy(zero_copy_only=False)
-
-
-def same_acts(first: pa.Array | pa.ChunkedArray, second: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """`same_act` for two columns of well-formed acts. A row with a null is not the same."""
-    from mishear.semantics.keys import act_keys  # Reading acts should not wait for numba.
-
-    first_keys, second_keys = act_keys(first, as_sets=True), act_keys(second, as_sets=True)
-    return (first_keys == second_keys) & (first_keys != 0)
-
-
-def understanding(acts: pa.ChunkedArray, heard_acts: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """For each turn: 1 if its act was decoded right, 0 if not, and -1 if it has none."""
-    return np.where(acts.is_valid().to_numpy(), same_acts(acts, heard_acts), -1)

@@ -16,8 +16,8 @@ from mishear.semantics.decoder.features import NOISE
 from mishear.semantics.decoder.labels import DecoderTables
 from mishear.semantics.decoder.learned import LearnedDecoder
 from mishear.semantics.decoder.training import train_decoder
+from mishear.semantics.keys import same_acts
 from mishear.semantics.ontology import Ontology
-from mishear.text.acts import same_acts
 
 _FOLDS = 4
 _FEWEST_TURNS = 200
