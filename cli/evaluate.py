@@ -17,7 +17,7 @@ _MEASURES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder that mishear learn made")
+    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="real logs that the model did not learn from"
     )

@@ -1,10 +1,14 @@
 """Arguments of the commands that mishear: the text, and the settings of `mishear.load`."""
 
 import argparse
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
 from mishear.channels.registry import CHANNELS
 from mishear.cli.options import positive
+
+if TYPE_CHECKING:
+    from mishear import Simulator
 
 
 def utf8(text: str) -> str:
@@ -43,3 +47,10 @@ def add_simulation_options(parser: argparse.ArgumentParser) -> None:
 def simulation_settings(args: argparse.Namespace) -> dict[str, Any]:
     names = "seed", "channel", "nbest", "wer", "decoder", "as_published"
     return {name: getattr(args, name) for name in names}
+
+
+def warn_if_out_of_depth(sim: "Simulator", texts: Any) -> None:
+    from mishear.simulation.depth import out_of_depth
+
+    if advice := out_of_depth(sim.model, texts):
+        print("mishear:", advice, file=sys.stderr)

@@ -17,7 +17,7 @@ _HEARINGS = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder written by mishear learn")
+    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
     parser.add_argument(
         "words", type=utf8, nargs="*", metavar="WORDS", help="show how these few words are misheard"
     )

@@ -21,6 +21,7 @@ from mishear.storage.scratch import COMMITTING
 
 COMMANDS = {
     "demo": "learn from the built-in corpus, and show what the model does",
+    "models": "list the ready-made models",
     "learn": "learn a model from a recogniser's logs",
     "simulate": "mishear a file of sentences or dialogue acts",
     "try": "mishear one sentence or act a few times",
@@ -85,7 +86,7 @@ def _overview() -> argparse.ArgumentParser:
     parser = _Parser(
         "mishear", "Learn how a speech recogniser gets things wrong, then simulate its errors."
     )
-    parser.epilog = "Start with mishear demo. Each command has its own --help."
+    parser.epilog = "Start with mishear models, or mishear demo. Each command has its own --help."
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():

@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from mishear.cli.hearing import add_simulation_options, simulation_settings
+from mishear.cli.hearing import add_simulation_options, simulation_settings, warn_if_out_of_depth
 from mishear.cli.options import (
     add_output_options,
     add_pipeline_options,
@@ -12,9 +14,14 @@ from mishear.cli.options import (
     positive,
 )
 
+if TYPE_CHECKING:
+    from mishear.formats import Piece
+
+_ROWS_CHECKED = 1000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder written by mishear learn")
+    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
     parser.add_argument(
         "files",
         nargs="+",
@@ -51,5 +58,17 @@ def run(args: argparse.Namespace) -> None:
             simulation.dial = run_pipeline(args, "Tuning", graph, output.path)["dial"]
         graph = partial(simulate_files, source=source, output=output, simulation=simulation)
         result = run_pipeline(args, "Simulating", graph, output.path)
+    if args.source != "act":
+        warn_if_out_of_depth(simulation.simulator, _first_references(source.pieces))
     if args.output != "-":
         print(f"Wrote {result['written']:,} rows to {args.output}", file=sys.stderr)
+
+
+def _first_references(pieces: Sequence["Piece"]) -> list[str]:
+    from mishear.formats import read_piece
+
+    for piece in pieces[:1]:
+        for turns, _ in read_piece(piece):
+            has_text = "reference" in turns.column_names
+            return turns["reference"][:_ROWS_CHECKED].drop_null().to_pylist() if has_text else []
+    return []

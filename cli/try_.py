@@ -4,7 +4,12 @@ import argparse
 import re
 from typing import TYPE_CHECKING
 
-from mishear.cli.hearing import add_simulation_options, simulation_settings, utf8
+from mishear.cli.hearing import (
+    add_simulation_options,
+    simulation_settings,
+    utf8,
+    warn_if_out_of_depth,
+)
 from mishear.cli.options import positive
 from mishear.errors import MishearError
 
@@ -16,7 +21,7 @@ _WIDEST_COLUMN = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder written by mishear learn")
+    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
     parser.add_argument(
         "text",
         type=utf8,
@@ -34,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--samples", type=positive, default=8, metavar="N", help="hear it N times (default: 8)"
     )
     add_simulation_options(parser)
-    parser.add_argument("--condition", help="one of the logs' acoustic conditions")
+    parser.add_argument("--condition", help="one of the model's conditions, such as read")
     parser.add_argument("--task", help="a class of task, for the task channel")
 
 
@@ -52,6 +57,8 @@ def run(args: argparse.Namespace) -> None:
             if value is not None and not sim.channel.knows(field, value):
                 raise MishearError(f"the {sim.channel_name} channel knows no {field} {value!r}")
         _show([hear(text, **context) for _ in range(args.samples)])
+        if not spoken:
+            warn_if_out_of_depth(sim, [text])
 
 
 def _is_act(sim: "Simulator", text: str) -> bool:

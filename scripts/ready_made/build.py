@@ -1,0 +1,150 @@
+"""Rebuild the ready-made models: `python scripts/ready_made/build.py CORPORA [NAME...]`.
+
+CORPORA holds `whisper-small/learn.jsonl`, `whisper-large/learn.jsonl` and `slurp/learn.jsonl`.
+docs/ready-made.md says what they are.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from topics import Topics
+
+import mishear
+from mishear import ready_made
+from mishear.channels.dial_curve import fit_dial
+from mishear.compiled.strings import hash_strings
+from mishear.corpus.aligned import align_pairs
+from mishear.corpus.counts import merge, ordered
+from mishear.corpus.evidence import Evidence
+from mishear.corpus.settings import LearnSettings
+from mishear.learning.fitting import count_corpus, fit_blocks
+from mishear.learning.survey import survey
+from mishear.model.folder import Model
+from mishear.text.tokens import tokenise
+from mishear.text.writing.counting import count_habits
+
+SETTINGS = LearnSettings(channel="contextual", language="en", min_callers=1)
+RECORDING = pl.read_ndjson(Path(__file__).with_name("recording.jsonl"))
+REQUESTS = RECORDING["reference"]
+"""What people say to an assistant. The dial and the stated rates are measured on these."""
+
+_CONDITIONS = {"librispeech": "read", "voxpopuli": "parliament", "ami": "meetings"}
+_WHISPER_DEFAULT = {"read": 2, "parliament": 1, "meetings": 1}
+_GOOGLE_DEFAULT = {"headset": 1, "far": 1}
+_OVERHEARD_WORDS, _OFTEN_HEARD, _HEARD_WELL = 3, 10, 0.1
+
+
+def whisper(logs: pl.DataFrame) -> Model:
+    logs = logs.with_columns(pl.col("condition").replace_strict(_CONDITIONS))
+    logs = _well_cut(logs).with_columns(domain="condition")
+    topics = Topics([_turns(source) for source in logs.partition_by("domain")])
+    model = learn_for_other_domains(logs, topics)
+    model |= Model(tables={"writing": _whispers_habits(logs, topics)})
+    return with_default(model, _WHISPER_DEFAULT)
+
+
+def google_web(logs: pl.DataFrame) -> Model:
+    logs = logs.with_columns(domain=pl.col("intent").str.split("_").list.first())
+    model = learn_for_other_domains(logs, Topics([_turns(logs)]))
+    return with_default(model, _GOOGLE_DEFAULT)
+
+
+RECIPES = {
+    "whisper-small": ("whisper-small", whisper),
+    "whisper-large": ("whisper-large", whisper),
+    "google-web": ("slurp", google_web),
+}
+
+
+def learn_for_other_domains(logs: pl.DataFrame, topics: Topics) -> Model:
+    counts = topics.removed_from(count_corpus([_turns(logs)], SETTINGS))
+    evidence = survey(counts, SETTINGS)
+    words = evidence.model.tables["vocabulary"]
+    general = ~np.isin(evidence.word_ids, topics.words)
+    words = words.with_columns(common=(pl.col("heard") >= _OFTEN_HEARD) & general)
+    key = ["reference", "condition"]
+    domains = pl.DataFrame(evidence.sample.turns).join(
+        logs.unique(key, keep="first"), key, "left", maintain_order="left"
+    )["domain"]
+    evidence = replace(
+        evidence,
+        model=evidence.model | Model(tables={"vocabulary": words}),
+        domains=domains.rank("dense").to_numpy(),
+    )
+    model = fit_blocks(evidence, counts)
+    return model | Model(tables={"fingerprints": model.tables["fingerprints"].clear()})
+
+
+def with_default(model: Model, shares: dict[str, int]) -> Model:
+    """A turn with no condition draws one by these shares."""
+    turns = pl.col("value").replace_strict(hash_strings(list(shares)), list(shares.values()))
+    model |= Model(tables={"effects": model.tables["effects"].with_columns(turns=turns)})
+    requests = align_pairs(pa.table({"reference": REQUESTS, "hypothesis": REQUESTS}), "en")
+    rates = {"wer": _rate(model), "conditions": {name: _rate(model, name) for name in shares}}
+    return model | fit_dial(Evidence({}, requests, SETTINGS, model)) | Model({"ready_made": rates})
+
+
+def _turns(logs: pl.DataFrame) -> pa.Table:
+    return logs.select("reference", "hypothesis", "condition").to_arrow()
+
+
+def _well_cut(logs: pl.DataFrame) -> pl.DataFrame:
+    """Without clips that hold other speech than their references: no fault of the recogniser's.
+
+    A meeting's microphones pick up neighbours, and many of parliament's clips are cut mid-phrase.
+    """
+    pairs = align_pairs(_turns(logs), "en")
+    links, miscut = pairs.links, np.zeros(logs.height, bool)
+    at_edge = (np.diff(links.row, prepend=-1) != 0) | (np.diff(links.row, append=-1) != 0)
+    miscut[links.row[at_edge & (links.said_size != links.heard_size)]] = True
+    miscut &= (logs["condition"] == "parliament").to_numpy()
+    overheard = pairs.heard.sizes() - pairs.said.sizes() >= _OVERHEARD_WORDS
+    logs = logs.with_columns(wer=pairs.errors() / np.maximum(pairs.said.sizes(), 1))
+    return logs.filter(~miscut & ~overheard)
+
+
+def _whispers_habits(logs: pl.DataFrame, topics: Topics) -> pl.DataFrame:
+    """How it writes what it hears well, and the amounts, dates and codes that the logs lack."""
+    habit, clear = pl.col("habit"), pl.col("wer") <= _HEARD_WELL
+    tables = [
+        _habits(logs.filter(clear)).filter(habit != "form"),
+        _habits(logs.filter(pl.col("condition") != "read")).filter(habit == "form"),  # Old novels.
+        _habits(RECORDING),
+    ]
+    habits = merge(tables)
+    words = habits["word"].unique().sort()
+    tokens = tokenise(words)
+    topical = words.gather(tokens.rows()[np.isin(tokens.ids, topics.words)]).to_list()
+    # Or "member" and "union" would get parliament's capitals.
+    return ordered(habits.filter((habit != "case") | ~pl.col("word").is_in(topical)))
+
+
+def _habits(logs: pl.DataFrame) -> pl.DataFrame:
+    return count_habits(logs["reference"].to_arrow(), logs["hypothesis"].to_arrow())
+
+
+def _rate(model: Model, condition: str | None = None) -> float:
+    heard = mishear.load(model).hear_many(REQUESTS, samples=10, condition=condition)
+    pairs = align_pairs(heard.select(["reference", "hypothesis"]), "en")
+    return round(float(pairs.errors().sum() / len(pairs.said.ids)), 3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("names", nargs="*", default=list(RECIPES))
+    parser.add_argument("-o", "--output", type=Path, default=ready_made.FOLDER)
+    args = parser.parse_args()
+    for name in args.names:
+        corpus, recipe = RECIPES[name]
+        model = recipe(pl.read_ndjson(args.corpora / corpus / "learn.jsonl"))
+        model.write(args.output / name)
+        print(name, model.manifest["ready_made"], flush=True)
+
+
+if __name__ == "__main__":
+    main()
