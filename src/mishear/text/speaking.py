@@ -64,7 +64,8 @@ def readings(language: Language, text: str, found: list[Found], key: int) -> lis
 
 def spoken_text(text: str, found: list[Found], said: Iterable[str]) -> str:
     """The text with each expression as it is `said`."""
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for (start, stop, _), words in zip(found, said, strict=True):
         before = text[at:start]
         if not at and not before.strip() and text != text.lower():

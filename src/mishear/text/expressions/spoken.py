@@ -37,6 +37,7 @@ _match_address = re.compile(
 ).match
 _MAIL_HOSTS = ("gmail", "yahoo", "hotmail", "outlook", "icloud")
 _LOOKAHEAD = 4
+_LONGEST_SEQUENCE = 40
 
 Parse = tuple[int, Expression] | None
 """Where an expression stops, and what it is."""
@@ -140,7 +141,7 @@ def _sequence(words: list[str], start: int, expected: Collection[Kind]) -> Parse
     """Small numbers or letters in a row: a time, a year, a price, a digit string or a code."""
     plus = words[start] == "plus" and Kind.DIGITS in expected
     at, groups = start + plus, []
-    while True:
+    while len(groups) < _LONGEST_SEQUENCE:
         word = words[at]
         if word in english.REPEATS and words[at + 1] in _DIGITS:
             groups += [_DIGITS[words[at + 1]]] * english.REPEATS[word]
@@ -149,10 +150,10 @@ def _sequence(words: list[str], start: int, expected: Collection[Kind]) -> Parse
             groups.append("0" if word == "oh" else word.upper())
             at += 1
         else:
-            stop, value = _below_100(words, at)
+            stop, number = _below_100(words, at)
             if stop == at or words[stop - 1] in _CARDINALS or _multiplies(words[stop]):
                 break
-            groups.append(str(value))
+            groups.append(str(number))
             at = stop
     coded = Kind.CODE in expected or Kind.LETTERS in expected
     if not coded:  # "A" and "I" are words too, and "oh" an exclamation.

@@ -78,15 +78,15 @@ class Pair(NamedTuple):
         intact = said.ids[low:high] == heard.ids[first:last]
         # A span may cover only part of a word, or leave out a sign, as "400" does in "$400".
         exact = heard.starts[first] + start - said.starts[low]
-        found = heard.text[max(exact, 0) : exact + len(words)]
-        if intact and exact >= 0 and found.lower() == words.lower():
+        there = heard.text[max(exact, 0) : exact + len(words)]
+        if intact and exact >= 0 and there.lower() == words.lower():
             return exact, exact + len(words), "kept"
         begin, stop = heard.starts[first], heard.stops[last - 1]
         whole = said.text[said.starts[low] : said.stops[high - 1]]
-        found = heard.text[begin:stop]
+        became = heard.text[begin:stop]
         # The same words may be written as two values: "fifteen fifty" as $15.50 and as 15-50.
-        kept = intact and not (_has_digit(whole) and _has_digit(found))
-        return begin, stop, "kept" if kept or same_value(whole, found, None) else "changed"
+        kept = intact and not (_has_digit(whole) and _has_digit(became))
+        return begin, stop, "kept" if kept or same_value(whole, became, None) else "changed"
 
     def _lost(self, heard_before: int) -> tuple[int, int, str]:
         return self._end_of(heard_before), self._end_of(heard_before), "lost"

@@ -113,7 +113,7 @@ def _typography(said: Tokens, heard: Tokens) -> Iterator[pl.DataFrame]:
 
     this = np.arange(len(rows))
     paused = written.marks > marks.HYPHEN
-    pauses = np.cumsum(paused) - paused
+    pauses: np.ndarray = np.cumsum(paused) - paused
     setting = choices.gap_setting(plain, capitalised, pauses > pauses[opener])
     seen = given_mark, setting, outcomes
     yield count(choices.GAP, choices.NEXT, ~last, np.roll(this, -1), *seen)

@@ -44,7 +44,7 @@ RECASED = np.array(
 
 @inline
 def mark_of_character(code: int) -> int:
-    return np.int64(_MARK_OF[code]) if code < 0x10000 else SIGN
+    return np.int64(_MARK_OF[code]) if code < 0x10000 else SIGN  # type: ignore[return-value]
 
 
 @inline

@@ -238,7 +238,8 @@ def _fit(
     each = np.arange(settings)
     twin = each + choice.plain * (1 - 2 * (each // choice.plain % 2))
     by_class = seen.reshape(len(seen), -1, choice.settings, len(outcomes)).sum(2)
-    chances = _smooth(by_class, _smooth(seen.sum(1), priors, 0.5)[:, None], 0.5)
+    pooled = by_class[:, ::COMMON].sum(1) if choice is choices.CASE else seen.sum(1)  # No names.
+    chances = _smooth(by_class, _smooth(pooled, priors, 0.5)[:, None], 0.5)
     chances = chances.repeat(choice.settings, 1)
     chances = _smooth(seen, _smooth(seen + seen[:, twin], chances, 2.0), 2.0)
     shape, usual = (len(flags), len(choice.habits), len(outcomes)), chances[given, setting]
