@@ -62,6 +62,7 @@ def test_turns_that_the_base_has_seen_are_reported(tourist, yesterday):
     for first, share in ((150, 0.5), (300, 0)):
         update = learned(tourist[0].slice(first, 300).drop("act"), yesterday, "fixed")
         assert update.manifest["seen_by_base"] == pytest.approx(share, abs=0.12)
+        assert share == 0 or "had already seen" in summary(update)[1]
 
 
 def test_one_caller_on_three_days_makes_nothing_common():

@@ -8,6 +8,7 @@ from mishear.migration import upgrade
 from mishear.model.folder import Model
 from mishear.semantics.summary import describe
 
+_BY_CHANCE = 0.01  # The share of turns that any two files may have in common.
 _LESSONS = {
     0: "give only a rough error rate: learn on top of a ready-made model, with --base",
     200: "teach how often the recogniser errs, but little of what each word becomes",
@@ -33,7 +34,7 @@ def _corpus(model: Model) -> Iterator[str]:
     on_top = f", on top of a model of {_many(base['turns'], 'turn')}" if base else ""
     turns, words = _many(corpus["turns"], "turn"), _many(corpus["words"], "word")
     yield f"Learned from {turns} and {words}{on_top}."
-    if seen := model.manifest.get("seen_by_base"):
+    if (seen := model.manifest.get("seen_by_base", 0)) >= _BY_CHANCE:
         yield f"The base had already seen about {seen:.0%} of these turns, which now count twice."
     if corpus["pairs"]:
         yield (
