@@ -8,9 +8,9 @@ import numpy as np
 _USUAL_DISTANCE = 3.0
 _DISTANCES = (1.2, 6.0)
 """Beyond these the curves stay as they are: the recordings behind the slopes end about here."""
-_RATES = np.geomspace(0.05, 500, 200)
+_BOUNDS = [(1e-4, 1e4), (0.05, 500), (0.05, 500)]
+"""Of a fitted curve's odds and rates."""
 _GRID = np.unique(np.concatenate([np.linspace(0, 1, 257), 1 - np.geomspace(1e-4, 0.1, 64)]))
-_ROUNDS = 40
 
 
 class Curve(NamedTuple):
@@ -22,8 +22,8 @@ class Curve(NamedTuple):
     rising: float
 
     def density(self, score: Any) -> Any:
-        low, high = self._parts(np.asarray(score))
-        return low + high
+        low, high = _exponential(self.falling, score), _exponential(self.rising, 1 - score)
+        return (1 - self.high) * low + self.high * high
 
     def cdf(self, score: Any) -> Any:
         low = np.expm1(-self.falling * np.asarray(score)) / math.expm1(-self.falling)
@@ -40,10 +40,6 @@ class Curve(NamedTuple):
     def mean(self) -> float:
         return float((1 - self.high) * _mean(self.falling) + self.high * (1 - _mean(self.rising)))
 
-    def _parts(self, score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        low, high = _exponential(self.falling, score), _exponential(self.rising, 1 - score)
-        return (1 - self.high) * low, self.high * high
-
 
 class Family(NamedTuple):
     """Curves whose log odds and log rates are linear in the log of the mean inter-word distance."""
@@ -52,25 +48,25 @@ class Family(NamedTuple):
     slopes: tuple[float, ...]
 
     def at(self, distance: float) -> Curve:
-        odds, falling, rising = np.exp(np.add(self.levels, self._shifts(distance))).tolist()
-        return Curve(odds / (1 + odds), falling, rising)
+        return _curve(np.add(self.levels, self._shifts(distance)))
 
     def fitted(self, scores: np.ndarray, distance: float) -> "Family":
-        """Moved to fit scores seen at one distance, by expectation-maximisation."""
-        curve = Curve(0.5, 2.0, 2.0)
-        for _ in range(_ROUNDS):
-            low, high = curve._parts(scores)
-            high = np.clip(high / (low + high), 1e-4, 1 - 1e-4)
-            curve = Curve(
-                high.mean(),
-                _rate(np.average(scores, weights=1 - high)),
-                _rate(np.average(1 - scores, weights=high)),
-            )
-        logs = np.log([curve.high / (1 - curve.high), curve.falling, curve.rising])
-        return Family(tuple((logs - self._shifts(distance)).round(4).tolist()), self.slopes)
+        """Moved to fit scores seen at one distance, by maximum likelihood."""
+        from scipy.optimize import minimize  # Here, so that hearing does not wait for SciPy.
+
+        def surprise(logs: np.ndarray) -> float:
+            return -np.log(_curve(logs).density(scores) + 1e-300).mean()
+
+        logs = minimize(surprise, np.log([1.0, 2.0, 2.0]), bounds=np.log(_BOUNDS), tol=1e-12).x
+        return Family(tuple((logs - self._shifts(distance)).round(3).tolist()), self.slopes)
 
     def _shifts(self, distance: float) -> np.ndarray:
         return np.multiply(self.slopes, math.log(np.clip(distance, *_DISTANCES) / _USUAL_DISTANCE))
+
+
+def _curve(logs: np.ndarray) -> Curve:
+    odds, falling, rising = np.exp(logs).tolist()
+    return Curve(odds / (1 + odds), falling, rising)
 
 
 def _exponential(rate: float, score: np.ndarray) -> np.ndarray:
@@ -79,7 +75,3 @@ def _exponential(rate: float, score: np.ndarray) -> np.ndarray:
 
 def _mean(rate: Any) -> Any:
     return 1 / rate + np.exp(-rate) / np.expm1(-rate)
-
-
-def _rate(mean: float) -> float:
-    return float(np.interp(-mean, -_mean(_RATES), _RATES))

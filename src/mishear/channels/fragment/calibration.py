@@ -10,7 +10,6 @@ LANGUAGE_WEIGHT = 0.1
 """Small, since the confusion counts already reflect the recogniser's own language model."""
 
 _PRIOR = 4.0  # The precision of a prior at no correction, which steadies a tiny corpus.
-_STEPS = 30
 
 
 class Fold(NamedTuple):
@@ -28,18 +27,15 @@ class Fold(NamedTuple):
 
 
 def match_moments(folds: list[Fold]) -> Weights:
-    """Newton's method for the weights of length and edits, in steps of at most a half."""
+    """Solve for the weights of length and edits."""
+    from scipy.optimize import least_squares  # Here, so that hearing does not wait for SciPy.
+
     real, sizes, drawn, draws, scores, edits = map(np.concatenate, zip(*folds, strict=True))
     firsts, turn = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
-    free, features = np.zeros(2), np.column_stack([drawn[:, 0], edits])
-    for _ in range(_STEPS):
-        logs = log_weight(Weights(LANGUAGE_WEIGHT, *free), draws, scores, *features.T)
-        chances = np.exp(logs - np.logaddexp.reduceat(logs, firsts)[turn])[:, None]
-        means = np.add.reduceat(chances * drawn, firsts)
-        gap = real.sum(axis=0) - means.sum(axis=0) - _PRIOR * free
-        slopes = (chances * (drawn - means[turn])).T @ features + _PRIOR * np.eye(2)
-        step = np.linalg.lstsq(slopes, gap)[0]
-        free += step / max(1.0, 2 * np.abs(step).max())
-        if np.abs(step).max() < 1e-4:
-            break
-    return Weights(LANGUAGE_WEIGHT, *free.round(3).tolist())
+
+    def gap(free: np.ndarray) -> np.ndarray:
+        logs = log_weight(Weights(LANGUAGE_WEIGHT, *free), draws, scores, drawn[:, 0], edits)
+        chances = np.exp(logs - np.logaddexp.reduceat(logs, firsts)[turn])
+        return real.sum(axis=0) - chances @ drawn - _PRIOR * free
+
+    return Weights(LANGUAGE_WEIGHT, *least_squares(gap, np.zeros(2)).x.round(3).tolist())

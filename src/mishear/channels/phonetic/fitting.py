@@ -40,8 +40,8 @@ from mishear.phonetics.pronounce import pronouncer_of
 _WORDS = 6_000
 _RIGHT = -1
 _EDITS = np.array([2 if kind in ("merge", "split") else 1 for kind in KINDS])
-_ROUNDS = 12
 _MOST_STAND_INS = 8
+_WIDEST_SHIFT = 20.0
 _PRIOR = 2.0
 """How firmly the defaults hold against the evidence: the precision of a Gaussian prior."""
 _LEAST = np.array([{"sharpness": 0.5, "lm_weight": 0.0}.get(name, -np.inf) for name in WEIGHTS])
@@ -157,28 +157,32 @@ def _list_all(tables: ChoiceTables, decisions: Decisions, choices: np.ndarray) -
 def _maximise(
     features: np.ndarray, owners: np.ndarray, happened: np.ndarray, defaults: np.ndarray
 ) -> np.ndarray:
-    """Newton's method for a multinomial logit in which hearing right scores 0."""
-    weights, starts = defaults.copy(), np.flatnonzero(np.diff(owners, prepend=-1))
-    for _ in range(_ROUNDS):
-        odds = np.exp(features @ weights)
-        expected = odds / (1 + np.bincount(owners, odds))[owners]
-        gradient = (happened - expected) @ features - _PRIOR * (weights - defaults)
-        weighted = features * expected[:, None]
-        means = np.add.reduceat(weighted, starts)
-        curvature = features.T @ weighted - means.T @ means + _PRIOR * np.eye(len(weights))
-        step = np.linalg.solve(curvature, gradient)
-        weights = np.maximum(weights + step / max(1.0, np.abs(step).max()), _LEAST)
-    return weights
+    """Fit a multinomial logit in which hearing right scores 0."""
+    from scipy.optimize import minimize  # Here, so that hearing does not wait for SciPy.
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, moved = features @ weights, weights - defaults
+        totals = 1 + np.bincount(owners, np.exp(logs))
+        surprise = np.log(totals).sum() - logs @ happened + _PRIOR / 2 * moved @ moved
+        return surprise, (np.exp(logs) / totals[owners] - happened) @ features + _PRIOR * moved
+
+    bounds = [(least, None) for least in _LEAST]
+    return minimize(loss, defaults, jac=True, bounds=bounds, tol=1e-13).x
 
 
 def _shifts(
     odds: np.ndarray, owners: np.ndarray, kinds: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
-    """What to add to each kind's bias so that it is expected `counts` times."""
-    scales = np.ones(len(KINDS))
-    for _ in range(_ROUNDS):
-        scaled = odds * scales[kinds]
-        chances = scaled / (1 + np.bincount(owners, scaled))[owners]
-        expected = np.bincount(kinds, chances, len(KINDS))
-        scales *= np.divide(counts, expected, out=np.ones(len(KINDS)), where=expected > 0)
-    return np.log(scales)
+    """What to add to each kind's bias so that it is expected `counts` times, if it can be."""
+    from scipy.optimize import least_squares
+
+    listed = np.isin(np.arange(len(KINDS)), kinds)
+
+    def gaps(shifts: np.ndarray) -> np.ndarray:
+        scaled = odds * np.exp(shifts)[kinds]
+        expected = np.bincount(
+            kinds, scaled / (1 + np.bincount(owners, scaled))[owners], len(KINDS)
+        )
+        return np.where(listed, np.log(expected / counts + 1e-300), shifts)
+
+    return least_squares(gaps, np.zeros(len(KINDS)), bounds=(-_WIDEST_SHIFT, _WIDEST_SHIFT)).x
