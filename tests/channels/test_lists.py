@@ -61,6 +61,12 @@ def test_later_entries_combine_earlier_changes_and_repeat_only_if_logged_ones_do
     assert all(len(set(found)) == len(found) for found in lists(distinct, "a bar", 5))
 
 
+def test_an_entry_may_be_the_top_one_written_the_other_way():
+    logs = (60, "good bye", "goodbye | good bye"), (40, "good bye", "good bye | goodbye")
+    drawn = shares(map(frozenset, lists(learned(*logs), "good bye", 2)))
+    assert drawn[frozenset(["goodbye", "good bye"])] > 0.9
+
+
 def test_each_word_is_rescued_as_often_as_in_the_logs():
     model = learned(
         *[(40, "thai", "tie | thai"), (160, "thai", "tie | try")],

@@ -25,6 +25,7 @@ from mishear.channels.lists.entries import (
     add_rescue,
     compose,
     draw_shape,
+    is_respelling,
     room_for_draft,
     schedule_rescues,
 )
@@ -159,7 +160,7 @@ def _list_alternatives(draw: Compiled, tables: Any, job: Job, turn: Utterance, s
         draft.ids[place] = _word_id(job, said, place)
     draft.changes[0, LAST], draft.signatures[0] = size, job.out.error_features[turn.row, SIGNATURE]
     errors = schedule_rescues(lists, said, draft, size, key)
-    rank, known, attempt = np.int64(1), np.int64(1), 0
+    rank, known, attempt, respelled = np.int64(1), np.int64(1), 0, False
     while rank < job.nbest and attempt < _ATTEMPTS:
         luck, count = mix(mix(key, -rank), attempt), known
         rescues = 0 if attempt else draft.due[rank]
@@ -172,34 +173,21 @@ def _list_alternatives(draw: Compiled, tables: Any, job: Job, turn: Utterance, s
             count += 1
         for at in range(edits):
             start = add_edit(lists, said, draft, count, rank, errors, mix(luck, at))
-            if start >= 0:
-                stop, first = (
-                    min(start + 1 + attempt // 6, said.size + 1),
-                    draft.changes[count - 1, LAST],
-                )
-                last = _call(
-                    draw,
-                    tables,
-                    turn,
-                    start,
-                    stop,
-                    mix(luck, -1 - at),
-                    _REHEARING_ODDS,
-                    draft.hearing,
-                    first,
-                )
-                if last < 0:
-                    return lacking(last)
-                count -= not add_rehearing(lists, said, draft, count, start, stop, last)
-            count += 1
-        chosen = count - known
-        for at in range(chosen):
-            draft.chosen[at] = known + at
-        for at in range(min(old, known - 1)):
-            draft.chosen[chosen] = 1 + int((known - 1) * uniform(luck, -3 - at) ** 2)
-            chosen += 1
-        first = draft.changes[count - 1, LAST]
-        last = compose(draft, chosen, first)
+            if start < 0:
+                repeats |= is_respelling(draft, count) and not respelled
+                respelled |= is_respelling(draft, count)
+                count += 1
+                continue
+            stop, first = (
+                min(start + 1 + attempt // 6, said.size + 1),
+                draft.changes[count - 1, LAST],
+            )
+            again, odds = mix(luck, -1 - at), _REHEARING_ODDS
+            last = _call(draw, tables, turn, start, stop, again, odds, draft.hearing, first)
+            if last < 0:
+                return lacking(last)
+            count += add_rehearing(lists, said, draft, count, start, stop, last)
+        first, last = draft.changes[count - 1, LAST], compose(draft, known, count, old, ~luck)
         draft.signatures[rank], attempt = _signature(job, said, first, last), attempt + 1
         if repeats or _is_new(draft.signatures, rank):
             if not _write(job, turn, first, last):

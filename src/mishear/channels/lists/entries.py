@@ -175,7 +175,7 @@ def add_edit(
     Or else return the position in `said` that the channel is to hear again.
     """
     hearing, ids, size = draft.hearing, draft.ids, draft.changes[0, LAST]
-    edit, start = NO_EDIT, 0
+    edit, start, origin = NO_EDIT, 0, 0
     for attempt in range(_SITES_TRIED):
         site = int(uniform(key, attempt) * (2 * size + 1)) + 1
         at, gap = site // 2 - 1, site % 2  # Word `at`, or the gap after it.
@@ -185,9 +185,12 @@ def add_edit(
             rank, gap, state, before, word, ids[at + 1] if at + 1 < size else END
         )
         edit, start = draw_outcome(tables, contexts, mix(key, attempt)), at + gap
-        if edit != NO_EDIT:
+        origin = hearing.origins[start] if start < size else said.size
+        # The truth comes by rescues alone, which are drawn at their own rate.
+        restores = edit >= 0 and state == WRONG and origin < said.size and not gap
+        restores = restores and tables.edits[edit, 2] == said.rows[origin] >= 0
+        if edit != NO_EDIT and not restores:
             break
-    origin = hearing.origins[start] if start < size else said.size
     if edit < 0 or tables.edits[edit, 1] == UNKNOWN_WORDS:
         return origin
     first = last = draft.changes[count - 1, LAST]
@@ -219,10 +222,24 @@ def add_rehearing(
     return writable
 
 
+@inline
+def is_respelling(draft: Draft, change: int) -> bool:
+    """An empty change. It repeats an entry, which is then written the other way."""
+    row = draft.changes[change]
+    return row[_START] == row[_STOP] and row[_FIRST] == row[LAST]
+
+
 @subroutine
-def compose(draft: Draft, chosen: int, size: int) -> int:
-    """Append the top entry with the first `chosen` changes, but for any that overlap."""
+def compose(draft: Draft, known: int, count: int, old: int, key: int) -> int:
+    """Append the top entry, with the changes `known` to `count` and `old` of the earlier ones.
+
+    Early changes come back most. One that overlaps another is left out. Returns where it ends.
+    """
     hearing, changes, order = draft.hearing, draft.changes, draft.chosen
+    size, chosen = changes[count - 1, LAST], count - known + min(old, known - 1)
+    for at in range(chosen):
+        earlier = 1 + int((known - 1) * uniform(key, at) ** 2)
+        order[at] = known + at if known + at < count else earlier
     for at in range(1, chosen):
         while at and _place(draft, order[at]) < _place(draft, order[at - 1]):
             order[at], order[at - 1], at = order[at - 1], order[at], at - 1

@@ -46,7 +46,10 @@ def _count_lists(turns: pl.DataFrame, evidence: Evidence) -> dict[str, pl.DataFr
         top="hypothesis",
         text=pl.col("nbest").list.slice(1, DEEPEST).list.eval(pl.element().struct["hypothesis"]),
     ).explode("text")
-    entries = entries.with_columns(rank=pl.int_range(1, pl.len() + 1).over("turn"))
+    entries = entries.with_columns(
+        rank=pl.int_range(1, pl.len() + 1).over("turn"),
+        repeated=~pl.struct("turn", "text").is_first_distinct() | (pl.col("text") == pl.col("top")),
+    )
     changes = _changes(top, entries, language)
     top = top if privacy.public else hide_addresses(top)
     errors = _errors(top)
@@ -68,9 +71,7 @@ def _count_lists(turns: pl.DataFrame, evidence: Evidence) -> dict[str, pl.DataFr
         "list_rescues": tally(
             rescues.select("errors", "said_size", "heard_size", "said", "heard", "rank")
         ),
-        "list_shapes": _count_shapes(
-            entries.join(facts, on="turn", maintain_order="left"), changes
-        ),
+        "list_shapes": _count_shapes(entries.join(facts, on="turn"), changes),
     }
 
 
@@ -93,13 +94,9 @@ def _errors(top: Aligned) -> pl.DataFrame:
 def _changes(top: Aligned, entries: pl.DataFrame, language: str | None) -> pl.DataFrame:
     """Each link in which an entry differs from its top one, and whether it is `new` to the list."""
     texts = spoken_pairs(entries["reference"], entries["text"], language)[1]
-    tops, others = (
-        tokenise(top.spoken()["hypothesis"].take(entries["turn"].to_numpy())),
-        tokenise(texts),
-    )
-    pairs = Aligned(entries.to_arrow(), tops, others, align(tops, others))
+    pairs = _aligned(entries, top.spoken()["hypothesis"].take(entries["turn"].to_numpy()), texts)
     row, start, removed, at, added = (links[~pairs.right()] for links in pairs.links)
-    place, words = start - tops.offsets[row], _words(others, at, added)
+    place, words = start - pairs.said.offsets[row], _words(pairs.heard, at, added)
     changes = entries.select("turn", "rank")[row].with_columns(
         change=_change_key(place, removed, words),
         place=place,
@@ -108,7 +105,23 @@ def _changes(top: Aligned, entries: pl.DataFrame, language: str | None) -> pl.Da
         first=words[0],
         second=words[1],
     )
+    same = entries.filter(pairs.errors() == 0, ~pl.col("repeated"))
+    changes = pl.concat([changes, _respellings(same, top)], how="diagonal_relaxed").fill_null(0)
     return changes.with_columns(new=pl.col("rank") == pl.col("rank").min().over("turn", "change"))
+
+
+def _respellings(entries: pl.DataFrame, top: Aligned) -> pl.DataFrame:
+    """An entry that is only written otherwise makes an empty change, after the first such word."""
+    pairs = _aligned(entries, entries["top"], entries["text"])
+    rows, firsts = np.unique(pairs.links.row[~pairs.right()], return_index=True)
+    place = pairs.links.said_at[~pairs.right()][firsts] - pairs.said.offsets[rows] + 1
+    found = entries.select("turn", "rank")[rows]
+    return found.with_columns(place=np.minimum(place, top.heard.sizes()[found["turn"]]))
+
+
+def _aligned(entries: pl.DataFrame, tops: object, texts: object) -> Aligned:
+    first, second = tokenise(tops), tokenise(texts)
+    return Aligned(entries.to_arrow(), first, second, align(first, second))
 
 
 def _words(tokens: Tokens, starts: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
@@ -172,10 +185,9 @@ def _count_shapes(entries: pl.DataFrame, changes: pl.DataFrame) -> pl.DataFrame:
         rescues=(new & rescue).sum(), old=(~new).sum(), edits=(new & ~rescue).sum()
     )
     counted = pl.col("rescues", "old", "edits").fill_null(0).clip(upper_bound=MOST_CHANGES)
-    shapes = entries.join(made, on=("turn", "rank"), how="left", maintain_order="left")
-    # An entry that only spells an earlier one differently is no sign that lists have repeats.
-    repeated = ~pl.struct("turn", "text").is_first_distinct() | (pl.col("text") == pl.col("top"))
+    shapes = entries.join(made, on=("turn", "rank"), how="left")
+    # An entry that only respells another is no sign that lists have repeats.
     shapes = shapes.filter(
-        repeated | (pl.col("rescues") + pl.col("edits") > 0) | (pl.col("old") > 1)
+        pl.col("repeated") | (pl.col("rescues") + pl.col("edits") > 0) | (pl.col("old") > 1)
     )
     return tally(shapes.select("rank", "errors", "words", counted.cast(pl.Int64)))

@@ -103,8 +103,8 @@ def _edit_outcomes(counts: Counts, speller: Speller) -> tuple[np.ndarray, list[O
     packed = mix(mix(mix(described[:, 0], described[:, 1]), described[:, 2]), described[:, 3])
     _, firsts, edit = np.unique(packed, return_index=True, return_inverse=True)
 
-    # An edit holds only in contexts that show the words that it replaces. Any word can be dropped.
-    needed = np.where((removed == 1) & (added == 0), 0, removed)
+    # An edit holds only in contexts that show what it replaces or respells. Any word can be lost.
+    needed = np.where((added == 0) & (removed < 2), 1 - removed, removed)
     site = [counts[name] for name in ("gap", "state", "before", "word", "after")]
     parts: list[Outcomes] = []
     for band in range(1, EDIT_RANKS + 1):
