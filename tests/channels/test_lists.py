@@ -61,6 +61,20 @@ def test_later_entries_combine_earlier_changes_and_repeat_only_if_logged_ones_do
     assert all(len(set(found)) == len(found) for found in lists(distinct, "a bar", 5))
 
 
+@pytest.mark.parametrize("rivals", [True, False])
+def test_entries_compete_for_one_word_as_logged_ones_do(rivals):
+    first, second = ("a car", "a far"), ("the bar", "far bar")
+    pairs = [first, second] if rivals else zip(first, second, strict=True)
+    logs = [(50, "a bar", f"a bar | {x} | {y}") for pair in pairs for x, y in (pair, pair[::-1])]
+    drawn = lists(learned(*logs, WORDS), "a bar")
+    assert shares((x in first) == (y in first) for _, x, y in drawn)[rivals] > 0.85
+
+
+def test_a_lower_entry_keeps_a_filler_that_the_top_one_never_had():
+    logs = (50, "uh yes", "yes | yeah"), (50, "uh yes", "uh yes | yeah"), (99, "no", "no | uh no")
+    assert shares(second for _, second in lists(learned(*logs), "no", 2))["uh no"] > 0.9
+
+
 def test_an_entry_may_be_the_top_one_written_the_other_way():
     logs = (60, "good bye", "goodbye | good bye"), (40, "good bye", "good bye | goodbye")
     drawn = shares(map(frozenset, lists(learned(*logs), "good bye", 2)))

@@ -33,7 +33,7 @@ from mishear.channels.lists.entries import emit as emit
 from mishear.channels.lists.tables import MOST_CHANGES, ListTables
 from mishear.compiled.jit import Compiled, inline, subroutine
 from mishear.compiled.lookup import find
-from mishear.compiled.random import mix, uniform
+from mishear.compiled.random import mix
 from mishear.confidence.cells import EDITS, LENGTH, SIGNATURE
 from mishear.corpus.keys import CONDITION, DIALOGUE, HEARING, LISTING, QUESTION, SPEAKER, TASK
 from mishear.text.spelling import KEPT, Hearing, Said, Speller, room_to_spell, spell
@@ -166,13 +166,15 @@ def _list_alternatives(draw: Compiled, tables: Any, job: Job, turn: Utterance, s
         rescues = 0 if attempt else draft.due[rank]
         # A shape gets several attempts, or the easy ones would come too often.
         shape_key = mix(mix(key, -rank), -1 - (attempt + 2) // 3)
-        old, edits = draw_shape(lists, rank, rescues, errors, size, shape_key)
+        old, edits, rival = draw_shape(lists, rank, rescues, errors, size, shape_key)
         repeats = rescues + edits == 0 and old < 2
         for at in range(rescues):
             add_rescue(draft, count, rank, at)
             count += 1
         for at in range(edits):
-            start = add_edit(lists, said, draft, count, rank, errors, mix(luck, at))
+            start = add_edit(
+                lists, said, draft, count, rank, errors, rival and not at, mix(luck, at)
+            )
             if start < 0:
                 repeats |= is_respelling(draft, count) and not respelled
                 respelled |= is_respelling(draft, count)

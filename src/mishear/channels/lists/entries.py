@@ -33,7 +33,7 @@ _START, _STOP, _FIRST, LAST = range(4)
 _SITES_TRIED = 200
 
 # Where no logged lists say otherwise.
-_RESCUED, _EXTENDED = 0.35, 0.4
+_RESCUED, _EXTENDED, _RIVAL = 0.35, 0.4, 0.4
 
 
 class Draft(NamedTuple):
@@ -148,12 +148,12 @@ def _rescue_rank(
 @subroutine
 def draw_shape(
     tables: ListTables, rank: int, rescues: int, errors: int, words: int, key: int
-) -> tuple[int, int]:
-    """How many old changes the entry has, and how many new edits."""
+) -> tuple[int, int, bool]:
+    """The entry's old changes, its new edits, and whether one is the rival of an earlier change."""
     shape = draw_outcome(tables, shape_contexts(rank, rescues, errors, words), key)
     if shape == UNSEEN:
-        return int(uniform(key, -2) < _EXTENDED), int(rescues == 0)
-    return shape // (MOST_CHANGES + 1), shape % (MOST_CHANGES + 1)
+        return int(uniform(key, -2) < _EXTENDED), int(rescues == 0), uniform(key, -3) < _RIVAL
+    return shape >> 2 & 3, shape & 3, shape >> 4 > 0
 
 
 @inline
@@ -168,7 +168,14 @@ def add_rescue(draft: Draft, count: int, rank: int, at: int) -> None:
 
 @subroutine
 def add_edit(
-    tables: ListTables, said: Said, draft: Draft, count: int, rank: int, errors: int, key: int
+    tables: ListTables,
+    said: Said,
+    draft: Draft,
+    count: int,
+    rank: int,
+    errors: int,
+    rival: bool,
+    key: int,
 ) -> int:
     """Make a logged edit the change number `count`, and return -1.
 
@@ -178,6 +185,10 @@ def add_edit(
     edit, start, origin = NO_EDIT, 0, 0
     for attempt in range(_SITES_TRIED):
         site = int(uniform(key, attempt) * (2 * size + 1)) + 1
+        if rival and count > 1:
+            site = _site(draft, 1 + int((count - 1) * uniform(key, -1) ** 2))
+        elif attempt < _SITES_TRIED // 2 and _is_taken(draft, count, site):
+            continue
         at, gap = site // 2 - 1, site % 2  # Word `at`, or the gap after it.
         state = WRONG if at >= 0 and hearing.words[at] != KEPT else RIGHT if errors else ALL_RIGHT
         before, word = ids[at - 1] if at > 0 else START, ids[at] if at >= 0 else START
@@ -198,6 +209,21 @@ def add_edit(
         last = emit(hearing, last, tables.edits[edit, 2 + at], origin)
     _fill(draft.changes, count, start, min(start + tables.edits[edit, 0], size), first, last)
     return -1
+
+
+@inline
+def _site(draft: Draft, change: int) -> int:
+    """Odd for a gap, and even for a word."""
+    start = draft.changes[change, _START]
+    return 2 * start + 1 + (draft.changes[change, _STOP] > start)
+
+
+@inline
+def _is_taken(draft: Draft, count: int, site: int) -> bool:
+    taken = False
+    for change in range(1, count):
+        taken |= _site(draft, change) == site
+    return taken
 
 
 @subroutine

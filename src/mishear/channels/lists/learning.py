@@ -179,15 +179,28 @@ def _sites(top: Aligned) -> pl.DataFrame:
 
 
 def _count_shapes(entries: pl.DataFrame, changes: pl.DataFrame) -> pl.DataFrame:
-    """For each entry, its changes that are `old` to the list, new `edits`, and new `rescues`."""
+    """For each entry, its changes that are `old` to the list, new `edits`, and new `rescues`.
+
+    It is a `rival` if an edit falls where an earlier entry had a change.
+    """
     new, rescue = pl.col("new"), pl.col("rescue")
+    site = "turn", "place", pl.col("removed") == 0
+    changes = changes.with_columns(again=pl.col("rank") > pl.col("rank").min().over(*site))
     made = changes.group_by("turn", "rank").agg(
-        rescues=(new & rescue).sum(), old=(~new).sum(), edits=(new & ~rescue).sum()
+        rival=(new & ~rescue & pl.col("again")).any(),
+        rescues=(new & rescue).sum(),
+        old=(~new).sum(),
+        edits=(new & ~rescue).sum(),
     )
-    counted = pl.col("rescues", "old", "edits").fill_null(0).clip(upper_bound=MOST_CHANGES)
+    counted = (
+        pl.col("rescues", "old", "edits", "rival")
+        .cast(pl.Int64)
+        .fill_null(0)
+        .clip(upper_bound=MOST_CHANGES)
+    )
     shapes = entries.join(made, on=("turn", "rank"), how="left")
     # An entry that only respells another is no sign that lists have repeats.
     shapes = shapes.filter(
         pl.col("repeated") | (pl.col("rescues") + pl.col("edits") > 0) | (pl.col("old") > 1)
     )
-    return tally(shapes.select("rank", "errors", "words", counted.cast(pl.Int64)))
+    return tally(shapes.select("rank", "errors", "words", counted))

@@ -129,7 +129,7 @@ def _rescue_outcomes(counts: Counts, speller: Speller, commonness: np.ndarray) -
 
 def _shape_outcomes(counts: Counts) -> Outcomes:
     contexts = shape_contexts(*(counts[name] for name in ("rank", "rescues", "errors", "words")))
-    return contexts, counts["old"] * (MOST_CHANGES + 1) + counts["edits"], counts["count"]
+    return contexts, counts["rival"] << 4 | counts["old"] << 2 | counts["edits"], counts["count"]
 
 
 def _backed_off(parts: list[Outcomes]) -> AliasTables:

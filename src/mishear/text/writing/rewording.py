@@ -10,6 +10,12 @@ from mishear.text.tokens import Words
 from mishear.text.writing.marks import QUOTE, mark_of_character
 from mishear.text.writing.weights import Variants
 
+TOP, LOWER_ENTRY, REPEAT = range(3)
+"""What a text is in its n-best list."""
+
+RAREST = 0.05
+"""A form that the recogniser writes less often than this is not offered in a list."""
+
 _SPACE, _APOSTROPHE, _COMMA = b" ',"
 
 
@@ -22,11 +28,15 @@ def reword(
     words: Words,
     size: int,
     luck: float,
+    role: int,
+    taken: np.ndarray,
     out: np.ndarray,
 ) -> int:
     """Write the text with its variants to `out`. Returns its size, or 0 if it has none.
 
     One draw serves the whole utterance, as a recogniser that tidies one filler tidies them all.
+    A lower entry takes only its top one's variants, and those that are nearly always written.
+    `taken` holds the number of the last list whose top took each, and then that of this list.
     """
     at, place, kept, changed = 0, 0, False, False
     while place < size:
@@ -36,9 +46,13 @@ def reword(
             row, last = find(variants.rows, words.ids[place]), place
         begin, end, final = words.starts[place], words.stops[last], last + 1 == size
         drawn = row >= 0 and luck < variants.chances[row]
+        if drawn and role == LOWER_ENTRY:
+            drawn = taken[row] == taken[-1] or variants.chances[row] > 1 - RAREST
         if not (drawn and _matches(variants.said, row, data, begin, end)):
             place, kept = place + 1, True
             continue
+        if role == TOP:
+            taken[row] = taken[-1]
         if variants.written.offsets[row] < variants.written.offsets[row + 1]:
             begin -= begin > start and data[begin - 1] == _APOSTROPHE  # As in "'cause".
             at = copy_string(variants.written, row, out, copy_bytes(data, start, begin, out, at))

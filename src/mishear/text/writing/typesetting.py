@@ -30,7 +30,7 @@ from mishear.text.writing.marks import (
     write_character,
     write_word,
 )
-from mishear.text.writing.rewording import copy_string, reword
+from mishear.text.writing.rewording import RAREST, REPEAT, TOP, copy_string, reword
 from mishear.text.writing.weights import JOINING, LISTED, NAME, NUMBER, VARIES, Typography, Weights
 
 _NO_MARK, _KEEP = range(2)
@@ -44,8 +44,9 @@ class Job(NamedTuple):
     drafts: Strings
     """Hypotheses in spoken form."""
     keys: np.ndarray
-    repeated: np.ndarray
-    """Whether each draft is already in its list, and so is to take the other variants."""
+    roles: np.ndarray
+    """Of each draft in its list. A REPEAT takes the other variants."""
+    taken: np.ndarray
     words: Words
     rows: np.ndarray
     reworded: np.ndarray
@@ -61,8 +62,9 @@ def room_to_typeset(typography: Typography, drafts: Strings, keys: np.ndarray, l
     size = len(drafts.data) * 5 // 4 + 4 * count + _GROWTH * room
     out = Strings(np.empty(size, np.uint8), np.zeros(count + 1, np.int64))
     scratch = words, np.empty_like(words.ids), np.empty(room, np.uint8)
-    repeated, numeric = np.zeros((2, count), np.uint8)
-    return Job(typography, drafts, keys, repeated, *scratch, out, numeric)
+    taken = np.zeros(len(typography.variants.chances) + 1, np.int64)
+    roles, numeric = np.zeros((2, count), np.uint8)
+    return Job(typography, drafts, keys, roles, taken, *scratch, out, numeric)
 
 
 @kernel
@@ -74,13 +76,15 @@ def typeset(job: Job, first: int, last: int) -> int:
         size, flags = _read(job, data, start, stop)
         titled = size > 0 and case_of(data, words.starts[0], words.stops[0]) != LOWER
         plain = is_plain(data, start, stop)
-        key = mix(job.keys[text], 0)
+        key, role = mix(job.keys[text], 0), job.roles[text]
+        job.taken[-1] += role == TOP
         if flags & VARIES:
             luck, variants = uniform(key, 0), tables.variants
-            end = reword(variants, data, start, stop, words, size, luck, job.reworded)
-            if job.repeated[text]:
-                luck = 1.0 if end else 0.0
-                end = reword(variants, data, start, stop, words, size, luck, job.reworded)
+            text_words, taken = (data, start, stop, words, size), job.taken
+            end = reword(variants, *text_words, luck, role, taken, job.reworded)
+            if role == REPEAT:
+                luck = 1 - RAREST if end else RAREST
+                end = reword(variants, *text_words, luck, role, taken, job.reworded)
             if end:
                 data, start, stop = job.reworded, 0, end
                 size, flags = _read(job, data, start, stop)

@@ -13,6 +13,7 @@ from mishear.compiled.strings import Strings, hash_strings, to_arrow, to_strings
 from mishear.text.expressions.languages import language_named
 from mishear.text.speaking import Source, Speech, matching, replace_rows, speech_of
 from mishear.text.writing.expressions import ExpressionWriter, put_back
+from mishear.text.writing.rewording import LOWER_ENTRY, REPEAT, TOP
 from mishear.text.writing.typesetting import room_to_typeset, typeset
 from mishear.text.writing.weights import Counts, fit_typography
 
@@ -35,23 +36,25 @@ class Writer:
         owners = np.repeat(np.arange(len(keys)), np.diff(lists))
         drafts, references = to_arrow(to_strings(drafts)), to_arrow(to_strings(references))
         if len(drafts) == len(keys):
-            return self._write(drafts, np.zeros(len(keys), bool), owners, references, keys), lists
+            return self._write(drafts, np.full(len(keys), TOP), owners, references, keys), lists
         repeated = _repeats(drafts, owners)
-        texts = self._write(drafts, repeated, owners, references, keys)
+        roles = np.where(repeated, REPEAT, LOWER_ENTRY)
+        roles[lists[:-1]] = TOP
+        texts = self._write(drafts, roles, owners, references, keys)
         kept = np.flatnonzero(repeated | ~_repeats(texts, owners))
         return texts.take(kept), np.searchsorted(kept, lists)
 
     def _write(
         self,
         drafts: pa.Array,
-        repeated: np.ndarray,
+        roles: np.ndarray,
         owners: np.ndarray,
         references: pa.Array,
         keys: np.ndarray,
     ) -> pa.Array:
         styles = style_key(keys, pc.utf8_length(references).to_numpy())[owners]
         if self.expressions.only_words:
-            return self._typeset(drafts, styles, repeated)[0]
+            return self._typeset(drafts, styles, roles)[0]
         keys = keys[owners]
         rows = np.flatnonzero(np.isin(owners, matching(references, self.language.clue)))
         sources, aside, parts = {}, {}, []
@@ -62,7 +65,7 @@ class Writer:
             draft, aside[row] = self.expressions.set_aside(draft, speech, key)
             sources[row] = speech.sources
             parts.append(draft)
-        drafts, numeric = self._typeset(replace_rows(drafts, rows, parts), styles, repeated)
+        drafts, numeric = self._typeset(replace_rows(drafts, rows, parts), styles, roles)
 
         rows = np.union1d(rows, np.flatnonzero(numeric))
         texts = drafts.take(rows).to_pylist()
@@ -82,12 +85,12 @@ class Writer:
         return put_back(text, aside) if aside else text
 
     def _typeset(
-        self, texts: pa.Array, keys: np.ndarray, repeated: np.ndarray
+        self, texts: pa.Array, keys: np.ndarray, roles: np.ndarray
     ) -> tuple[pa.Array, np.ndarray]:
         drafts = to_strings(texts)
         longest = int(np.diff(drafts.offsets).max(initial=0))
         job, done = room_to_typeset(self.typography, drafts, keys, longest), 0
-        job.repeated[:] = repeated
+        job.roles[:] = roles
         while (done := typeset(pin(job), done, len(keys))) < len(keys):
             data, offsets = job.out
             job = job._replace(out=Strings(np.concatenate([data, np.empty_like(data)]), offsets))
@@ -118,16 +121,19 @@ class SingleWriter:
         job = room_to_typeset(self._writer.typography, drafts, np.zeros(1, np.int64), size)
         self._job, self._room = pin(job), size
         self._typeset = bind(typeset, self._job, 0, 1)
-        arrays = *drafts, job.keys, job.repeated, *job.out, job.numeric
+        arrays = *drafts, job.keys, job.roles, *job.out, job.numeric
         self._views = tuple(array.data for array in arrays)
 
     def write_list(
         self, drafts: list[bytes], reference: str, speech: Speech | None, key: int
     ) -> list[str]:
         texts: list[str] = []
+        if (longest := max(map(len, drafts))) > self._room:
+            self._make_room(2 * longest)  # Now, as the buffers remember the top entry.
         for at, draft in enumerate(drafts):
             repeated = draft in drafts[:at]
-            text = self.write(draft, reference, speech, key, repeated)
+            role = REPEAT if repeated else LOWER_ENTRY if at else TOP
+            text = self.write(draft, reference, speech, key, role)
             if repeated or text not in texts:
                 texts.append(text)
         return texts
@@ -138,7 +144,7 @@ class SingleWriter:
         reference: str,
         speech: Speech | None,
         key: int,
-        repeated: bool = False,
+        role: int = TOP,
     ) -> str:
         """`speech` is None if the reference has no written expression."""
         aside: list[str] = []
@@ -148,9 +154,9 @@ class SingleWriter:
         size = len(draft)
         if size > self._room:
             self._make_room(2 * size)
-        data, bounds, keys, repeats, out, offsets, numeric = self._views
+        data, bounds, keys, roles, out, offsets, numeric = self._views
         data[:size], bounds[1] = draft, size
-        keys[0], repeats[0] = style_key(key, len(reference)), repeated
+        keys[0], roles[0] = style_key(key, len(reference)), role
         self._typeset(self._job, 0, 1)
         text = str(out[: offsets[1]], "utf-8")
         if self._digits and (aside or numeric[0]):
