@@ -34,8 +34,6 @@ class Evidence:
     privacy: Privacy = field(default_factory=Privacy)
     base: Model | None = None
     """The model that this one is learned on top of."""
-    domains: np.ndarray | None = None
-    """For a model meant for other domains than its logs': a number for each sampled turn's."""
 
     @property
     def has_logs(self) -> bool:

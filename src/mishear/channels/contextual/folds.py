@@ -39,8 +39,7 @@ class Fold(NamedTuple):
 def make_folds(
     evidence: Evidence, tables: Mapping[str, pl.DataFrame], lexicon: Lexicon
 ) -> list[Fold]:
-    sample, folds = evidence.sample, []
-    fold_of = _fold_of_turns(sample) if evidence.domains is None else evidence.domains % _FOLDS
+    sample, fold_of, folds = evidence.sample, _fold_of_turns(evidence.sample), []
     for fold in np.unique(fold_of):
         turns = np.flatnonzero(fold_of == fold)
         part = align_pairs(sample.turns.take(turns), evidence.settings.language)
