@@ -5,7 +5,6 @@ docs/ready-made.md says what they are.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -34,22 +33,23 @@ REQUESTS = RECORDING["reference"]
 
 _CONDITIONS = {"librispeech": "read", "voxpopuli": "parliament", "ami": "meetings"}
 _WHISPER_DEFAULT = {"read": 2, "parliament": 1, "meetings": 1}
-_GOOGLE_DEFAULT = {"headset": 1, "far": 1}
+_GOOGLE_DEFAULT = {"headset": 3, "far": 1}
 _OVERHEARD_WORDS, _OFTEN_HEARD, _HEARD_WELL = 3, 10, 0.1
 
 
 def whisper(logs: pl.DataFrame) -> Model:
     logs = logs.with_columns(pl.col("condition").replace_strict(_CONDITIONS))
-    logs = _well_cut(logs).with_columns(domain="condition")
-    topics = Topics([_turns(source) for source in logs.partition_by("domain")])
-    model = learn_for_other_domains(logs, topics)
+    logs = _well_cut(logs)
+    topics = Topics([_turns(source) for source in logs.partition_by("condition")])
+    model = learn_without_topics(logs, topics)
     model |= Model(tables={"writing": _whispers_habits(logs, topics)})
     return with_default(model, _WHISPER_DEFAULT)
 
 
 def google_web(logs: pl.DataFrame) -> Model:
-    logs = logs.with_columns(domain=pl.col("intent").str.split("_").list.first())
-    model = learn_for_other_domains(logs, Topics([_turns(logs)]))
+    # SLURP's references spell 5:20 as "five hundred and twenty", which nobody said.
+    logs = logs.filter(~pl.col("reference").str.contains("hundred"))
+    model = learn_without_topics(logs, Topics([_turns(logs)]))
     return with_default(model, _GOOGLE_DEFAULT)
 
 
@@ -60,21 +60,13 @@ RECIPES = {
 }
 
 
-def learn_for_other_domains(logs: pl.DataFrame, topics: Topics) -> Model:
+def learn_without_topics(logs: pl.DataFrame, topics: Topics) -> Model:
     counts = topics.removed_from(count_corpus([_turns(logs)], SETTINGS))
     evidence = survey(counts, SETTINGS)
     words = evidence.model.tables["vocabulary"]
     general = ~np.isin(evidence.word_ids, topics.words)
     words = words.with_columns(common=(pl.col("heard") >= _OFTEN_HEARD) & general)
-    key = ["reference", "condition"]
-    domains = pl.DataFrame(evidence.sample.turns).join(
-        logs.unique(key, keep="first"), key, "left", maintain_order="left"
-    )["domain"]
-    evidence = replace(
-        evidence,
-        model=evidence.model | Model(tables={"vocabulary": words}),
-        domains=domains.rank("dense").to_numpy(),
-    )
+    evidence.model |= Model(tables={"vocabulary": words})
     model = fit_blocks(evidence, counts)
     return model | Model(tables={"fingerprints": model.tables["fingerprints"].clear()})
 
@@ -103,8 +95,9 @@ def _well_cut(logs: pl.DataFrame) -> pl.DataFrame:
     miscut[links.row[at_edge & (links.said_size != links.heard_size)]] = True
     miscut &= (logs["condition"] == "parliament").to_numpy()
     overheard = pairs.heard.sizes() - pairs.said.sizes() >= _OVERHEARD_WORDS
-    logs = logs.with_columns(wer=pairs.errors() / np.maximum(pairs.said.sizes(), 1))
-    return logs.filter(~miscut & ~overheard)
+    wer = pairs.errors() / np.maximum(pairs.said.sizes(), 1)
+    overheard |= (logs["condition"] == "meetings").to_numpy() & (wer > 0.5) & (pairs.errors() > 1)
+    return logs.with_columns(wer=wer).filter(~miscut & ~overheard)
 
 
 def _whispers_habits(logs: pl.DataFrame, topics: Topics) -> pl.DataFrame:

@@ -5,10 +5,13 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.channels.contextual.counts import HEARD, count_heard_pairs
+from mishear.channels.contextual.record import NUMBER_WORDS
 from mishear.corpus.aligned import align_pairs
 from mishear.language.general import log_probabilities
-from mishear.text.tokens import END, START
+from mishear.text.tokens import END, START, tokenise
 
+_NUMBERS = tokenise([f"{NUMBER_WORDS} point dollars"]).ids
+"""They belong to every topic."""
 _OFTEN, _TIMES_TOO_OFTEN = 3, 5.0
 _PAIR = ["before", "word"]
 
@@ -19,8 +22,9 @@ class Topics:
     def __init__(self, sources: list[pa.Table]) -> None:
         pairs = [count_heard_pairs(align_pairs(turns, "en")) for turns in sources]
         words = _overused([table.group_by("word").agg(pl.sum("count")) for table in pairs])
-        self.words = np.setdiff1d(words["word"].to_numpy(), [START, END])
-        self.pairs = _overused(pairs)
+        self.words = np.setdiff1d(words["word"].to_numpy(), [START, END, *_NUMBERS])
+        numeric = pl.all_horizontal(pl.col(_PAIR).is_in(_NUMBERS.tolist()))
+        self.pairs = _overused(pairs).filter(~numeric)
 
     def removed_from(self, counts: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
         """Only what was heard can come out, so the counts of what was said stay."""
