@@ -109,6 +109,16 @@ def test_an_unseen_word_is_offered_only_by_a_recogniser_that_writes_rare_ones(ra
     assert any("zebra" in rest for top, *rest in drawn if "zebra" not in top) == offered
 
 
+def test_general_english_is_not_offered_by_a_recogniser_with_a_closed_vocabulary():
+    logs = (30, "a bar", "a bar | a car"), (9, "the cheap bar", "the sheep bar | the bar")
+    drawn = lists(learned(*logs, channel="contextual"), "the cheap car", 8, 200)
+    added = {
+        word for top, *rest in drawn for word in set(" ".join(rest).split()) - set(top.split())
+    }
+    assert added
+    assert added <= {"a", "bar", "car", "the", "sheep"}
+
+
 def test_one_callers_words_are_neither_stored_nor_offered():
     logs = (
         (9, "call me", "call me | call be"),

@@ -44,7 +44,7 @@ class ListTables(NamedTuple):
     edits: np.ndarray
     """Rows of the words removed, the words added, and the first two of those in the speller."""
     commonness: np.ndarray
-    """How often the recogniser wrote each word of the vocabulary, and last any other word."""
+    """How often the recogniser wrote the first rows of the speller, and last any other word."""
 
 
 def build_list_tables(model: Model, speller: Speller) -> ListTables:
@@ -52,6 +52,8 @@ def build_list_tables(model: Model, speller: Speller) -> ListTables:
     edits, rescues, shapes = (_counts(model, name) for name in names)
     listed = [edits["first"], edits["second"], rescues["said"][rescues["rank"] > 0]]
     commonness = _commonness(model, find_many(speller.rows, np.concatenate(listed)))
+    if len(edits["count"]):  # Logged lists show enough of the vocabulary to judge a channel's own.
+        commonness = np.append(commonness[find_many(speller.rows, speller.ids)], commonness[-1])
     table, parts = _edit_outcomes(edits, speller)
     parts += [_rescue_outcomes(rescues, speller, commonness), _shape_outcomes(shapes)]
     return ListTables(_backed_off(parts), table, commonness)
