@@ -214,7 +214,7 @@ def _word_id(job: Job, said: Said, place: int) -> int:
 
 
 @inline
-def _signature(job: Job, said: Said, first: int, last: int) -> int:
+def _signature(job: Job, said: Said, first: int, last: int) -> np.int64:
     signature = np.uint64(0)
     for place in range(first, last):
         signature += np.uint64(mix(_word_id(job, said, place), place - first))

@@ -1,6 +1,6 @@
 """The first two steps of section 4: cut a turn into fragments by phi, and confuse them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -87,9 +87,10 @@ def build_confusions(table: pl.DataFrame, vocabulary: pl.DataFrame) -> Confusion
 
 
 def room_for_candidates(turns: int, words: int) -> Candidates:
-    each = np.zeros((4, DRAWS * turns + 1), np.int64)
+    bounds, draws, edits, signatures = np.zeros((4, DRAWS * turns + 1), np.int64)
     hearing = Hearing(*np.empty((2, words), np.int32))
-    return Candidates(np.zeros(turns + 1, np.int64), *each, np.empty(words, np.int64), hearing)
+    offsets, ids = np.zeros(turns + 1, np.int64), np.empty(words, np.int64)
+    return Candidates(offsets, bounds, draws, edits, signatures, ids, hearing)
 
 
 def split(table: Confusions, said: Tokens, keys: np.ndarray) -> np.ndarray:
@@ -167,6 +168,7 @@ def confuse_turn(
     key, new, longest = mix(key, HEARING), out.offsets[turn], most_words(len(ids) + 1)
     if out.bounds[new] + DRAWS * longest > len(out.ids):
         return False
+    start: Any
     for draw in range(DRAWS):
         start, size, edits = np.int64(0), out.bounds[new], 0
         while True:  # At least once: an empty reference is the empty fragment.

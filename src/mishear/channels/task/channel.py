@@ -135,7 +135,9 @@ class TaskChannel(DrawingChannel):
         rows, first_row = self.classes, self.model.tables["vocabulary"].height
         rates = Rates(
             build_index(hash_strings([row["task"] for row in rows])),
-            *(np.array([row[name] for row in rows]) for name in ("wer", "deletions", "insertions")),
+            np.array([row["wer"] for row in rows]),
+            np.array([row["deletions"] for row in rows]),
+            np.array([row["insertions"] for row in rows]),
             np.cumsum([0, *(len(row["words"]) for row in rows)]),
             np.concatenate([np.cumsum(row["weights"], dtype=np.float64) for row in rows]),
             self.speller.ids[first_row:],
@@ -152,8 +154,8 @@ class TaskChannel(DrawingChannel):
             for task, curve in zip(hash_strings(list(curves)), curves.values(), strict=True):
                 given[int(cell_key(BY_TASK, task, right))] = curve
             if DEFAULT in curves or (curves and "confidence" not in self.model.tables):
-                usual = curves.get(DEFAULT, np.mean(list(curves.values()), axis=0))
-                given[int(cell_key(BY_WORDS, 0, right))] = usual
+                usual = [curves[DEFAULT]] if DEFAULT in curves else list(curves.values())
+                given[int(cell_key(BY_WORDS, 0, right))] = np.mean(usual, axis=0)
         levels = (BY_TASK,) if given else self.confidence_levels
         return load_cells(self.model, levels, given)
 
