@@ -33,7 +33,7 @@ class WriteTurns(beam.PTransform):
                 | "Spread" >> beam.Reshuffle()
                 | "Write shards" >> beam.Map(_write_shard, draft)
             )
-        counts = [{}] if self.counts is None else AsList(self.counts)
+        counts: Any = [{}] if self.counts is None else AsList(self.counts)
         done = once | "Commit" >> beam.Map(_commit, draft, AsList(parts), counts)
         # In a step of its own, so that a retried commit still finds what it needs.
         return once | "Tidy" >> beam.Map(lambda _, done: draft.tidy(done[0]), AsList(done))

@@ -6,6 +6,7 @@ frame's columns and rows is not a query.
 """
 
 import functools
+import io
 import multiprocessing
 import os
 import pickle
@@ -72,7 +73,9 @@ class _Helper:
 
 
 def _serve() -> None:
-    jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    jobs = cast(io.BufferedReader, sys.stdin.buffer)
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    answer: tuple[Any, Exception | None]
     while jobs.peek(1):
         try:
             answer = pickle.load(jobs)(), None
