@@ -54,6 +54,7 @@ def written(simulator, text, samples=64):
         (JOINED[:2], "Call me on 415-555-0134.", "Call me on 4155550134."),
         (JOINED[:2], "Send $15.50 to Bob.", "Send 15-50 to Bob."),
         (DIGITS, "Pay 3 of forty five dollars at nine am.", "Pay three of $45 at 9:00 AM."),
+        (DIGITS, "Pay hundred and fifty dollars.", "Pay $150."),
         (DIGITS, "Call 2025550199.", "Call 202-555-0199."),
         (WORDS, "send $45 to Dr. Lee", "send forty five dollars to doctor lee"),
         (NO_NUMBERS, "$2.5M, 7:30, or fifty for Dr. Lee", "$2.5M 7:30 or fifty for Dr. lee"),

@@ -72,6 +72,9 @@ def _below_100(words: list[str], at: int) -> tuple[int, int]:
 def _cardinal(words: list[str], at: int, below: int = 10**15) -> tuple[int, int]:
     """The longest number under `below` that starts here."""
     stop, value = (at + 1, 1) if words[at] == "a" else _below_100(words, at)
+    if words[at] == "hundred" and below > 100:  # "Hundred and fifty" has lost its first word.
+        end, rest = _below_100(words, at + 1 + (words[at + 1] == "and"))
+        return (end, 100 + rest) if rest else (at, 0)
     while stop > at and value and words[stop - 1] not in _CARDINALS:
         name = _CARDINALS.get(words[stop], words[stop])
         size = 100 if name == "hundred" else SCALES.get(name, below)
