@@ -35,7 +35,7 @@ def inline(function: Compiled) -> Compiled:
 
 def subroutine(function: Compiled) -> Compiled:
     """A piece of a kernel that is too large or too seldom run to merge into each caller."""
-    return _piece(function)
+    return _piece(function, forceinline=False)  # Left unsaid, it is inherited from the caller.
 
 
 def _piece(function: Compiled, **options: bool) -> Compiled:
