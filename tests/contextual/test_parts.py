@@ -19,6 +19,7 @@ from mishear.channels.contextual.shortlists import (
 from mishear.channels.contextual.sounds import compare, mark, pack_sounds, room_for_marks, unmark
 from mishear.compiled.jit import kernel
 from mishear.compiled.strings import to_strings
+from mishear.compiled.vectors import add_rows
 from mishear.corpus.aligned import align_pairs
 from mishear.phonetics.pronounce import Pronouncer
 
@@ -80,6 +81,12 @@ def test_a_list_weighs_its_first_phrases_by_their_sound():
     assert pool.sums[:size].tolist() == [5, 6]
 
 
+@kernel
+def run_network(trained, features, sums):
+    add_rows(trained.hidden, features, 0, len(features), sums, sums)
+    return network.output_of(trained, sums, 0)
+
+
 def test_a_network_learns_an_interaction_and_runs_as_it_was_trained():
     rng = np.random.default_rng(0)
     features = np.column_stack([np.ones(6000), rng.choice([-1, 1], (6000, 3))]).astype(np.float32)
@@ -90,9 +97,9 @@ def test_a_network_learns_an_interaction_and_runs_as_it_was_trained():
     )
     found = network.outputs(trained, features)[:, 0]
     assert found == pytest.approx(truth, abs=0.3)
-    sums = np.zeros(network.WIDTH, np.float32)
-    network.add_features(trained, features[0], 0, 4, sums)
-    assert network.output_of(trained, sums, 0) == pytest.approx(found[0], abs=1e-4)
+    assert run_network(trained, features[0], np.zeros(32, np.float32)) == pytest.approx(
+        found[0], abs=1e-4
+    )
 
 
 @given(st.floats(1e-20, 1e20))

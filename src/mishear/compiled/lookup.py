@@ -47,11 +47,13 @@ def find(index: Index, key: int) -> int:
 @inline
 def expect(index: Index, key: int) -> None:
     """Start fetching `key`'s slot from memory, so that finding it soon after does not wait."""
-    _prefetch(index, 2 * (key & (len(index) - 1)))
+    prefetch(index, 2 * (key & (len(index) - 1)))
 
 
 @intrinsic
-def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start fetching the item at this offset in a contiguous array."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)

@@ -17,6 +17,8 @@ from mishear.compiled.strings import Strings, to_strings
 from mishear.text.tokens import END, START, tokenise
 
 FOLDER, TABLES = Path(__file__).with_name("english"), ("words", "pairs", "triples")
+OFFENSIVE = FOLDER / "offensive.txt"
+"""Words that recognisers filter out, so that no error invents one."""
 STEPS_PER_NAT = 8
 """The files hold logarithms as whole numbers of these steps."""
 UNKNOWN_LOG = -19.0

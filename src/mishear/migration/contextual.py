@@ -10,7 +10,7 @@ from mishear.channels.contextual.folds import Fold, Rehearsal
 from mishear.channels.contextual.given_model import NO_PAIRS
 from mishear.channels.contextual.lexicon import own_words
 from mishear.channels.contextual.moves import DELETE, KEEP
-from mishear.channels.contextual.storing import NETWORKS, store_network
+from mishear.channels.contextual.storing import NETWORKS, UNFITTED, store_network
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.counts import merge, ordered
 from mishear.corpus.privacy import Privacy
@@ -51,7 +51,7 @@ def upgrade_contextual(stored: Model, model: Model, privacy: Privacy) -> Model:
         "effects": _effects(stored),
         **{name: store_network(prior()) for name, prior in NETWORKS.items()},
     }
-    return _calibrated(stored, model, Model({"contextual": {"shift": 0.0}}, tables))
+    return _calibrated(stored, model, Model({"contextual": UNFITTED}, tables))
 
 
 def _moves(stored: Model, errors: pl.DataFrame) -> pl.DataFrame:

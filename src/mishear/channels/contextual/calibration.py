@@ -49,7 +49,9 @@ def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> M
                 (pl.sum_horizontal("effect", "shift") - total.mean()) * (stretch - 1),
             )
         shift = round(part.manifest["contextual"]["shift"] + float(overall), 4)
-        part |= Model({"contextual": {"shift": shift}}, {"effects": effects})
+        part |= Model(
+            {"contextual": part.manifest["contextual"] | {"shift": shift}}, {"effects": effects}
+        )
     return part
 
 

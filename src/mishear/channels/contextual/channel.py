@@ -74,6 +74,7 @@ class ContextualChannel(DrawingChannel):
 
     def _tables(self, guests: Guests) -> draw.Tables:
         tables, logged = self.model.tables, find_many(self.speller.rows, self.lexicon.ids)
+        fitted = self.model.manifest["contextual"]
         extra = tables["vocabulary"].height + np.arange(len(logged))
         where, what, plausibility = (load_network(tables[name]) for name in NETWORKS)
         return draw.Tables(
@@ -81,7 +82,9 @@ class ContextualChannel(DrawingChannel):
             where,
             what,
             plausibility,
-            load_effects(tables["effects"], self.model.manifest["contextual"]["shift"]),
+            float(fitted["tries"]),
+            np.array(fitted["dictation"], np.float64),
+            load_effects(tables["effects"], fitted["shift"]),
             load_slips(tables["slips"]),
             flat(np.where(logged < 0, extra, logged), np.int32),
         )

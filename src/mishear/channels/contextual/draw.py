@@ -5,6 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mishear.channels.contextual import plausibility, what, where
+from mishear.channels.contextual.dictation import (
+    DOUBLED,
+    LOST,
+    SWAPPED,
+    find_dictation,
+    next_dictated,
+    outcome_of,
+    swapped,
+)
 from mishear.channels.contextual.effects import Effects, effects_of
 from mishear.channels.contextual.moves import (
     CUT_OFF,
@@ -18,7 +27,7 @@ from mishear.channels.contextual.moves import (
     is_possible,
     words_said,
 )
-from mishear.channels.contextual.network import WIDTH, Network, add_features, output_of
+from mishear.channels.contextual.network import Network, output_of
 from mishear.channels.contextual.plausibility import describe_run
 from mishear.channels.contextual.proposals import Error, propose
 from mishear.channels.contextual.sounds import unmark, word_of
@@ -36,10 +45,10 @@ from mishear.channels.contextual.where import History, advance, describe_step
 from mishear.channels.driver import Job, Utterance, emit, hear_rows, lacking, most_words
 from mishear.compiled.jit import inline, kernel, subroutine
 from mishear.compiled.random import mix, pick, uniform
+from mishear.compiled.vectors import add_rows
 from mishear.text.spelling import KEPT, Hearing
 
-_TRIES = 2.5
-"""Runs of errors tried for each one that is wanted."""
+_AHEAD = 3
 
 
 class Tables(NamedTuple):
@@ -47,6 +56,9 @@ class Tables(NamedTuple):
     where: Network
     what: Network
     plausibility: Network
+    tries: float
+    """The runs of errors that are tried for each one wanted."""
+    dictation: np.ndarray
     effects: Effects
     slips: np.ndarray
     """For each move from DROP_PHRASE on, equally likely rows of its length and period."""
@@ -67,21 +79,29 @@ def draw(
 ) -> int:
     known, said, scratch = tables.known, turn.said, tables.known.scratch
     read_words(known, said.words.ids, 0, said.size)
+    find_dictation(known, said.size)
     setting, burst, shift = effects_of(tables.effects, turn)
     scratch.features[where.SETTING], scratch.features[where.BURST] = setting, burst
     scratch.heard[0], scratch.heard[1] = scratch.said[start - 2], scratch.said[start - 1]
     history = History(start, KEEP, KEEP, 0, 0, start, in_record(known, scratch.said[start - 1]))
     first, likeness = size - FIRST_HEARD, 0.5
+    fetched = ordinary = start
     while history.place < stop:
-        here = mix(key, history.place)
+        place, here = history.place, mix(key, history.place)
+        while odds and fetched < min(place + _AHEAD, stop):
+            where.expect_step(known, fetched)
+            fetched += 1
+        if scratch.dictated[place]:
+            size = first + _hear_dictated(tables, place, here, odds, hearing, first, size - first)
+            history = advance(known, history, KEEP, 1)
+            continue
+        ordinary = next_dictated(known, max(ordinary, place), stop)
         error = odds * _odds_of_error(tables, turn, history, shift) if odds else 0.0
-        tried = min(_TRIES * error / (1 + error), 1.0)
+        tried = min(tables.tries * error / (1 + error), 1.0)
         if uniform(here, 0) < tried:
             run = begin_run(known, history, size - first, said.size, likeness)
-            spare = (
-                most_words(stop - start) - 3 * (stop - history.place) - (run.heard_at - FIRST_HEARD)
-            )
-            steps, after = _plan(tables, turn, history, stop, spare, shift, here)
+            spare = most_words(stop - start) - 3 * (stop - place) - (run.heard_at - FIRST_HEARD)
+            steps, after = _plan(tables, turn, history, ordinary, spare, shift, here)
             last, recalled, alike = _write(tables, run, steps, after.place, ~here, hearing, first)
             if last < 0:
                 return last
@@ -89,11 +109,24 @@ def draw(
             error *= _odds(tables.plausibility, scratch, plausibility.FEATURES, 0.0)
             if steps and uniform(here, -1) * tried * (1 + error) < error:
                 history, size, likeness = after, first + last, alike
-        if history.place < min(stop, said.size):
-            scratch.heard[size - first] = scratch.said[history.place]
-            size = emit(hearing, size, KEPT, history.place)
+                if history.place == ordinary:
+                    continue
+        if history.place < said.size:
+            size = first + _keep(known, hearing, first, size - first, history.place)
         history = advance(known, history, KEEP, 1)
     return size
+
+
+@subroutine
+def _hear_dictated(
+    tables: Tables, place: int, key: int, odds: float, hearing: Hearing, first: int, at: int
+) -> int:
+    outcome, known = outcome_of(tables.dictation, odds, uniform(key, -1)), tables.known
+    if outcome == DOUBLED:
+        at = _emit(tables, hearing, first, at, known.scratch.said[place], place)
+    if outcome == SWAPPED:
+        return _emit(tables, hearing, first, at, swapped(known, place, key), place)
+    return at if outcome == LOST else _keep(known, hearing, first, at, place)
 
 
 @inline
@@ -107,8 +140,7 @@ def begin_run(known: Knowledge, history: History, heard_at: int, size: int, like
 def _odds(network: Network, scratch: Scratch, features: int, shift: float) -> float:
     """Of the first output, leaving the hidden units' sums for the others."""
     sums = scratch.sums[0]
-    sums[:] = 0
-    add_features(network, scratch.features, 0, features, sums)
+    add_rows(network.hidden, scratch.features, 0, features, scratch.sums[2], sums)
     return np.exp(min(output_of(network, sums, 0) + shift, 30.0))
 
 
@@ -185,10 +217,15 @@ def _write(
             for at in range(error.words if heard else 0):
                 last = _emit(tables, hearing, first, last, word_of(heard, at), place)
             for at in range(place, place if heard else place + taken):  # Nothing could be written.
-                scratch.heard[last] = scratch.said[at]
-                last = emit(hearing, first + last, KEPT, at) - first
+                last = _keep(known, hearing, first, last, at)
         place += taken
     return last, recalled, likeness
+
+
+@inline
+def _keep(known: Knowledge, hearing: Hearing, first: int, at: int, place: int) -> int:
+    known.scratch.heard[at] = known.scratch.said[place]
+    return emit(hearing, first + at, KEPT, place) - first
 
 
 @inline
@@ -202,15 +239,16 @@ def _choose_phrase(tables: Tables, error: Error, key: int) -> tuple[int, float]:
     """One of the proposals, by the network's odds, and its likeness; or 0 if there is none."""
     known, scratch = tables.known, tables.known.scratch
     shared, sums = scratch.sums[0], scratch.sums[1]
-    shared[:] = 0
-    add_features(tables.what, scratch.features, 0, what.ERROR_FEATURES, shared)
+    hidden, split = tables.what.hidden, what.ERROR_FEATURES
+    add_rows(hidden, scratch.features, 0, split, scratch.sums[2], shared)
     chosen, alike, total = 0, 0.5, 0.0
-    for at in range(propose(known, error, key)):
+    count = propose(known, error, key)
+    for at in range(count):
+        what.expect_proposal(known, error, scratch.proposals[at])
+    for at in range(count):
         likeness = describe_proposal(known, error, scratch.proposals[at])
         if likeness >= 0:
-            for unit in range(WIDTH):
-                sums[unit] = shared[unit]
-            add_features(tables.what, scratch.features, what.ERROR_FEATURES, what.FEATURES, sums)
+            add_rows(hidden, scratch.features, split, what.FEATURES, shared, sums)
             weight = np.exp(np.float64(output_of(tables.what, sums, 0)))
             total += weight
             if uniform(key, -1 - at) * total <= weight:

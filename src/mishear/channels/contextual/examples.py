@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mishear.channels.contextual.dictation import find_dictation
 from mishear.channels.contextual.draw import begin_run
 from mishear.channels.contextual.moves import INSIDE, KEEP, LOOP, Walk, words_heard, words_said
 from mishear.channels.contextual.plausibility import describe_run
@@ -53,6 +54,7 @@ def take_notes(known: Knowledge, logged: Logged, turns: np.ndarray, notes: Notes
     for turn in turns:
         first, size = logged.offsets[turn], logged.offsets[turn + 1] - logged.offsets[turn]
         read_words(known, logged.said.ids, first, size)
+        find_dictation(known, size)
         history, heard_at, likeness = History(0, KEEP, KEEP, 0, 0, 0, START_ROW), FIRST_HEARD, 0.5
         for at in range(logged.links[turn], logged.links[turn + 1]):
             if walk.move[at] != INSIDE:

@@ -20,11 +20,13 @@ from mishear.channels.contextual.sounds import pack_sounds, to_phrase
 from mishear.compiled.strings import Strings
 from mishear.language.general import (
     END_ROW,
+    OFFENSIVE,
     STEPS_PER_NAT,
     Ngrams,
     general_english,
     no_general_language,
 )
+from mishear.text.tokens import tokenise
 
 _PAIRS_BY_SOUND = 80_000
 
@@ -43,8 +45,10 @@ def general_language(english: bool) -> Language:
     general = general_english() if english else no_general_language()
     sounds = pack_sounds(general.spellings, general.pronunciations)
     order = np.argsort((-general.joint * STEPS_PER_NAT).astype(np.int16), kind="stable")
+    written = ~np.isin(general.ngrams.ids, tokenise([OFFENSIVE.read_text("utf-8")]).ids)
+    order = order[written[general.before[order]] & written[general.word[order]]]
     before, word, joint = general.before[order], general.word[order], general.joint[order]
-    words = np.arange(END_ROW + 1, len(sounds))
+    words = np.flatnonzero(written)[END_ROW + 1 :]
     inner = np.flatnonzero(np.minimum(before, word) > END_ROW)[:_PAIRS_BY_SOUND]
     parts = beside(sounds, before, word, np.exp(CONTEXT_POWER * joint))
     for size, phrases, logs in (

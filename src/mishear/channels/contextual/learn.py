@@ -9,12 +9,14 @@ from threadpoolctl import threadpool_limits
 from mishear.channels.base import Channel
 from mishear.channels.contextual.calibration import calibrate, pooled_with_base
 from mishear.channels.contextual.counts import COUNTERS, add_base_counts, count_slips, to_stored
+from mishear.channels.contextual.dictation import fit_rates
 from mishear.channels.contextual.effects import keep_base_effects
 from mishear.channels.contextual.folds import Fold, Rehearsal, make_folds
 from mishear.channels.contextual.given_model import NO_PAIRS, given_pairs
 from mishear.channels.contextual.lexicon import Lexicon, load_lexicon, own_words
+from mishear.channels.contextual.network import outputs
 from mishear.channels.contextual.record import Record
-from mishear.channels.contextual.storing import NETWORKS, load_network, store_network
+from mishear.channels.contextual.storing import NETWORKS, UNFITTED, load_network, store_network
 from mishear.channels.contextual.training import (
     add_effects,
     collect_examples,
@@ -22,6 +24,7 @@ from mishear.channels.contextual.training import (
     fit_what,
     fit_where,
 )
+from mishear.channels.contextual.where import DICTATED
 from mishear.channels.declared import declared_words
 from mishear.corpus.counts import merge, ordered
 from mishear.corpus.evidence import Evidence
@@ -35,7 +38,7 @@ _FIRMNESS = 10.0
 """The precision of the prior on each weight."""
 _FIRMNESS_OF_A_BASE = 100.0
 _TRIAL_WORDS, _MOST_DRAWS = 150_000, 20
-_SIMULATED_PER_REAL_RUN = 3
+_SIMULATED_PER_REAL_RUN, _MOST_TRIES = 3, 3
 
 
 def fit_contextual(evidence: Evidence, build: Builder) -> Model:
@@ -99,12 +102,19 @@ def _trained(
         "what_network": store_network(fit_what(examples.choices, what, firmness)),
         "plausibility_network": store_network(NETWORKS["plausibility_network"]()),
     }
-    part = Model({"contextual": {"shift": 0.0}}, tables)
+    earlier = base.manifest["contextual"] if base else UNFITTED
+    dictated = examples.moves[examples.steps[:, DICTATED] > 0]
+    fitted = UNFITTED | {"dictation": fit_rates(dictated, earlier["dictation"])}
+    part = Model({"contextual": fitted}, tables)
     simulated = [
         collect_examples(batch, lexicon, [Fold(np.arange(batch.turns.num_rows), record)], 0).runs
         for batch, record in rehearsal.aligned(part, _SIMULATED_PER_REAL_RUN)
     ]
-    plausibility = fit_plausibility(
-        examples.runs, np.concatenate(simulated), plausibility, firmness
+    runs = np.concatenate(simulated)
+    plausibility = fit_plausibility(examples.runs, runs, plausibility, firmness)
+    # A run can be made only as much likelier as there are tries, and each try takes time.
+    odds = np.quantile(np.exp(outputs(plausibility, runs)), 0.97) if len(runs) else 1
+    fitted |= {"tries": round(float(np.clip(odds, 1, _MOST_TRIES)), 2)}
+    return part | Model(
+        {"contextual": fitted}, {"plausibility_network": store_network(plausibility)}
     )
-    return part | Model(tables={"plausibility_network": store_network(plausibility)})

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mishear.compiled.jit import inline
+from mishear.compiled.vectors import WIDTH, floored_dot
 
-WIDTH, LINEAR_UNITS = 32, 8
+LINEAR_UNITS = 8
 FLOORS = np.where(np.arange(WIDTH) < LINEAR_UNITS, -np.inf, 0).astype(np.float32)
 
 Slopes = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -22,7 +23,7 @@ _BATCHES, _PASSES, _FEWEST_STEPS = 100, 12, 300
 
 class Network(NamedTuple):
     hidden: np.ndarray
-    """A row of weights for each feature, and a multiple of four rows."""
+    """A row of weights for each feature."""
     output: np.ndarray
     """A row of weights for each output."""
 
@@ -33,31 +34,9 @@ def untrained(features: int, outputs: int) -> Network:
 
 
 @inline
-def add_features(
-    network: Network, features: np.ndarray, start: int, stop: int, sums: np.ndarray
-) -> None:
-    """Add the hidden units' input from a range of features, whose bounds are multiples of four."""
-    weights = network.hidden
-    for at in range(start, stop, 4):
-        row = np.uint64(at)
-        a, b, c, d = features[row], features[at + 1], features[at + 2], features[at + 3]
-        for unit in range(WIDTH):
-            first = a * weights[row, unit] + b * weights[np.uint64(at + 1), unit]
-            sums[unit] += first + (
-                c * weights[np.uint64(at + 2), unit] + d * weights[np.uint64(at + 3), unit]
-            )
-
-
-@inline
 def output_of(network: Network, sums: np.ndarray, output: int) -> np.float32:
-    a = b = c = d = np.float32(0)
-    weights = network.output[np.uint64(output)]
-    for unit in range(0, WIDTH, 4):
-        a += weights[unit] * max(sums[unit], FLOORS[unit])
-        b += weights[unit + 1] * max(sums[unit + 1], FLOORS[unit + 1])
-        c += weights[unit + 2] * max(sums[unit + 2], FLOORS[unit + 2])
-        d += weights[unit + 3] * max(sums[unit + 3], FLOORS[unit + 3])
-    return (a + b) + (c + d)
+    """From the hidden units' input, which `add_rows` sums."""
+    return floored_dot(network.output, output, sums, FLOORS)
 
 
 @inline

@@ -11,6 +11,7 @@ from mishear.channels.contextual.record import KNOWN, LOG_HEARD, LOG_SAID, NUMBE
 from mishear.channels.contextual.sounds import compare, mark, unmark
 from mishear.channels.contextual.tables import Knowledge, Run, in_record
 from mishear.compiled.jit import inline, subroutine
+from mishear.compiled.vectors import store
 from mishear.language.general import END_ROW, START_ROW, gain_after_two, log_alone
 
 FEATURES = 36
@@ -54,22 +55,22 @@ def describe_run(known: Knowledge, run: Run, stop: int, last: int, recalled: int
     shape = (
         1.0,
         both,
-        1.0 * (taken == 0),
+        taken == 0,
         log2(1 + taken) - 1.0,
         log2(1 + given) - 1.0,
-        1.0 * (taken == 2),
-        1.0 * (taken == given),
-        1.0 * (left[1] == START_ROW),
-        1.0 * (after[0] == END_ROW),
+        taken == 2,
+        taken == given,
+        left[1] == START_ROW,
+        after[0] == END_ROW,
         log2(1 + run.size) / 2 - 1.5,
         2 * run.wrong - 0.5,
-        run.odds * 1.0,
+        run.odds,
         2 * run.likeness - 1,
-        traits[first, NUMBER] * 1.0,
+        traits[first, NUMBER],
         (least_said / 4 - 1) * (taken > 0),
         (least_heard / 4 - 1) * (given > 0),
         log2(1 + recalled) / 2,
-        1.0 * (recalled > 0),
+        recalled > 0,
     )
     sound = exact, rough, spelled, longer, abs(longer), exact * (edits > 1), rough * (edits > 1)
     language = (
@@ -85,8 +86,7 @@ def describe_run(known: Knowledge, run: Run, stop: int, last: int, recalled: int
         said_logged / (taken + 1) / 3,
         _squashed(logged - said_logged) / 4,
     )
-    for feature, value in enumerate(shape + sound + language):
-        known.scratch.features[feature] = value
+    store(known.scratch.features, 0, shape + sound + language)
 
 
 @inline

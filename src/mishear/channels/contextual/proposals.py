@@ -9,6 +9,7 @@ from mishear.channels.contextual.shortlists import (
     LONGEST_LIST,
     PRECEDING,
     Shortlists,
+    expect_list,
     gather,
     outline,
     sound_keys,
@@ -29,7 +30,7 @@ _RECALLED_HERE, _RECALLED, _BY_SOUND, _USUAL, _BESIDE = 3, 5, 6, 1.5, 3
 """The draws from each source."""
 _CLOSED, _OPEN = 0.02, 0.1
 """Between these values of `Record.openness`, general language comes in."""
-_PER_SOUND_KEY = 24
+_PER_SOUND_KEY = 16
 
 
 class Error(NamedTuple):
@@ -79,35 +80,34 @@ def _invent(
     known: Knowledge, lists: Shortlists, error: Error, effort: float, key: int, count: int
 ) -> int:
     """Phrases that sound like the speech, that are usual in errors, and that fit a neighbour."""
-    scratch, words = known.scratch, error.words
-    sound = outline(scratch.phones, 0, error.phones)
-    size = _gather_alike(known, lists, error.said, 0, error.phones, words)
-    count = _draw(known, lists, size, _round(effort * _BY_SOUND, key, 0), uniform(key, 1), count)
+    words, sound = error.words, outline(known.scratch.phones, 0, error.phones)
     usual = usual_key(int(error.said == 0), words)
-    size = gather(lists, usual, LONGEST_LIST, error.said, sound, _NEAR, scratch.pool, 0)
-    count = _draw(known, lists, size, _round(effort * _USUAL, key, 2), uniform(key, 3), count)
+    neighbours = mix(FOLLOWING, error.left), mix(PRECEDING, error.right)
+    for listed in (usual, neighbours[0], neighbours[1]):
+        expect(lists.places, listed)
+    draws = _round(effort * _BY_SOUND, key, 0)
+    if draws > 0:
+        size = _gather_alike(known, lists, error.said, 0, error.phones, words)
+        count = _draw(known, lists, size, draws, uniform(key, 1), count)
+    draws = _round(effort * _USUAL, key, 2)
+    if draws > 0:
+        size = _gather_near(known, lists, usual, error.said, sound)
+        count = _draw(known, lists, size, draws, uniform(key, 3), count)
     sides = 1 + (error.right != UNSETTLED)
     for side in range(sides):
         draws = _round(effort * _BESIDE / sides, key, 4 + side)
-        if words == 1:
-            neighbours = mix(PRECEDING, error.right) if side else mix(FOLLOWING, error.left)
-            size = gather(
-                lists,
-                neighbours,
-                LONGEST_LIST,
-                error.said,
-                sound,
-                _NEAR,
-                scratch.pool,
-                0,
-            )
+        if words == 1 and draws > 0:
+            size = _gather_near(known, lists, neighbours[side], error.said, sound)
             count = _draw(known, lists, size, draws, uniform(key, 6 + side), count)
-        else:
-            for draw in range(2 * draws):
-                count = _add(
-                    known, _chain(known, lists, error, side, mix(key, 8 + 2 * draw + side)), count
-                )
+        for draw in range(draws if words > 1 else 0):
+            phrase = _chain(known, lists, error, side, mix(key, 8 + 2 * draw + side))
+            count = _add(known, phrase, count)
     return count
+
+
+@inline
+def _gather_near(known: Knowledge, lists: Shortlists, key: int, said: int, sound: int) -> int:
+    return gather(lists, key, LONGEST_LIST, said, sound, _NEAR, known.scratch.pool, 0)
 
 
 @subroutine
@@ -126,7 +126,7 @@ def _chain(known: Knowledge, lists: Shortlists, error: Error, backwards: int, ke
         if uniform(key, 4 + piece) > (0.3 if piece else 0.6):
             sound = outline(scratch.phones, start, stop)
             beside = mix(PRECEDING if backwards else FOLLOWING, neighbour)
-            size = gather(lists, beside, LONGEST_LIST, 0, sound, _NEAR, scratch.pool, 0)
+            size = _gather_near(known, lists, beside, 0, sound)
         size = size or _gather_alike(known, lists, 0, start, stop, 1)
         if not size:
             return 0
@@ -144,6 +144,8 @@ def _gather_alike(
     for at in range(keys):
         expect(lists.places, scratch.keys[at])
     sound = outline(scratch.phones, start, stop)
+    for at in range(keys):
+        expect_list(lists, scratch.keys[at])
     for at in range(keys):
         size = gather(
             lists,

@@ -1,5 +1,6 @@
 """A recogniser's record: the logs' count tables, arranged for compiled loops."""
 
+import string
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -33,17 +34,21 @@ Columns = Mapping[str, np.ndarray]
 
 (
     ALONE, TIMES_HEARD, CHANCE_HEARD, LOG_HEARD, LOG_SAID, LOG_INTRUDED, ERROR_ODDS,
-    PHONES, VOWELS, OPENS, HISSES, NUMBER, FREE, KNOWN, DECLARED,
-) = range(15)  # fmt: skip
+    PHONES, VOWELS, OPENS, HISSES, NUMBER, FREE, KNOWN, DECLARED, DICTATION,
+) = range(16)  # fmt: skip
 """A word's traits. A FREE word may be written for speech that it does not sound like."""
+DOUBTFUL = 1
+"""A DICTATION trait of 2 is a digit or a letter, and of 1 a word that may be one."""
 
 _COUNT_BITS, _STEPS_PER_DOUBLING = 10, 48
 COUNTS = (np.exp2(np.arange(1 << _COUNT_BITS) / _STEPS_PER_DOUBLING) - 1).astype(np.float32)
 _UNSEEN_PAIRS = 8.0
 _COMMONEST_WORDS = 2000
-NUMBER_WORDS = """zero oh one two three four five six seven eight nine ten eleven twelve thirteen
-fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
-ninety hundred thousand million billion"""
+_DIGITS = "zero one two three four five six seven eight nine"
+_LETTERS = " ".join(string.ascii_lowercase)
+_DOUBTFUL = "a i o oh double triple"
+_NUMBERS = f"""{_DIGITS} ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
+nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"""
 
 
 class Record(NamedTuple):
@@ -58,6 +63,8 @@ class Record(NamedTuple):
     confusions: Index
     """From a key of `confusion_keys`, alone or mixed with what was heard, to a count."""
     lists: Shortlists
+    dictated: np.ndarray
+    """The digits and the letters."""
     openness: float
     """The share of words written in error that were heard only once."""
 
@@ -119,8 +126,15 @@ def build_record(lexicon: Lexicon, moves: Columns, pairs: Columns, confusions: C
         build_index(*_sums(mix(pairs["before"], pairs["word"]), pairs["count"])),
         build_index(*_sums(np.concatenate(keys), np.tile(counts, len(keys)))),
         build_shortlists([*lists, *_heard_lists(lexicon, traits, pairs)]),
+        _general_rows(lexicon, f"{_DIGITS} {_LETTERS}"),
         float(((once & (written > 0)).sum(axis=0) @ counts + 2) / (words @ counts + 2)),
     )
+
+
+def _general_rows(lexicon: Lexicon, words: str) -> np.ndarray:
+    """None in a language other than English."""
+    rows = lexicon.rows_of(tokenise([words]).ids)
+    return rows[rows < len(lexicon.language.sounds)]
 
 
 def _sums(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -189,8 +203,9 @@ def _traits(lexicon: Lexicon, moves: Columns, pairs: Columns, confusions: Column
     traits[VOWELS] = ((families == VOWEL) & (np.arange(15) < phones[:, None])).sum(axis=1)
     traits[OPENS] = (families[:, 0] == VOWEL) & (phones > 0)
     traits[HISSES] = np.isin(families[np.arange(size), np.maximum(phones - 1, 0)], FRICTION)
-    traits[NUMBER, lexicon.rows_of(tokenise([NUMBER_WORDS]).ids)] = 1
-    traits[NUMBER, -1] = 0
+    traits[NUMBER, _general_rows(lexicon, _NUMBERS)] = 1
+    traits[DICTATION, _general_rows(lexicon, f"{_DIGITS} {_LETTERS}")] = DOUBTFUL + 1
+    traits[DICTATION, _general_rows(lexicon, _DOUBTFUL)] = DOUBTFUL
     traits[KNOWN, :-1] = 1
     traits[FREE] = lexicon.common | (np.arange(size) < min(general, _COMMONEST_WORDS))
     traits[DECLARED] = lexicon.declared

@@ -11,7 +11,7 @@ import numpy as np
 
 from mishear.channels.contextual.sounds import FAMILIES, VOWEL, join_phones, length_of
 from mishear.compiled.jit import flat, inline, kernel, subroutine
-from mishear.compiled.lookup import Index, find, slot_of
+from mishear.compiled.lookup import Index, find, prefetch, slot_of
 from mishear.compiled.random import mix
 from mishear.language.general import END_ROW
 
@@ -20,9 +20,9 @@ FOLLOWING, PRECEDING, USUAL, RECALLED = range(-4, 0)
 SOUND_POWER, CONTEXT_POWER = 0.5, 0.7
 """Proposals are drawn by these powers of their probabilities."""
 
-LONGEST_LIST = 127
+LONGEST_LIST = 63
 MOST_KEYS = 24
-_SIZE_BITS = 7
+_SIZE_BITS = 6
 _LONGEST_KEYED = 16
 
 
@@ -198,6 +198,15 @@ def _differing_bits(first: Any, second: Any) -> np.uint64:
     bits = (bits & pairs) + (bits >> np.uint64(2) & pairs)
     bits = bits + (bits >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
     return bits * np.uint64(0x0101010101010101) >> np.uint64(56)
+
+
+@inline
+def expect_list(lists: Shortlists, key: int) -> None:
+    """Start fetching the first phrases of a list."""
+    first = max(find(lists.places, key), 0) >> _SIZE_BITS
+    prefetch(lists.phrases, first)
+    prefetch(lists.outlines, first)
+    prefetch(lists.weights, first)
 
 
 @subroutine

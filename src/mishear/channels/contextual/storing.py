@@ -1,17 +1,20 @@
 """Between a model's stored tables and the arrays that the compiled loops read."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from mishear.channels.contextual import plausibility, what, where
 from mishear.channels.contextual.counts import COUNTERS, with_words
+from mishear.channels.contextual.dictation import USUAL_RATES
 from mishear.channels.contextual.lexicon import Lexicon
 from mishear.channels.contextual.moves import DROP_PHRASE, LOOP, SHORTEST_DROP
-from mishear.channels.contextual.network import WIDTH, Network
+from mishear.channels.contextual.network import Network
 from mishear.channels.contextual.record import Record, build_record
 from mishear.compiled.jit import flat
+from mishear.compiled.vectors import WIDTH
 from mishear.language.general import END_ROW, START_ROW
 from mishear.text.tokens import tokenise
 
@@ -21,6 +24,8 @@ NETWORKS = {
     "plausibility_network": plausibility.prior,
 }
 """Each one's table, and what it is before any logs."""
+UNFITTED: dict[str, Any] = {"shift": 0.0, "tries": 1.0, "dictation": USUAL_RATES}
+"""The channel's entry in the manifest, before any logs."""
 
 _SLIP_QUANTILES = 64
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from mishear.channels.contextual.language import Language
 from mishear.channels.contextual.lexicon import Guests, Lexicon
-from mishear.channels.contextual.network import WIDTH
 from mishear.channels.contextual.record import Record
 from mishear.channels.contextual.shortlists import MOST_KEYS, Pool, room_for_pool
 from mishear.channels.contextual.sounds import Marks, room_for_marks
 from mishear.compiled.jit import inline
-from mishear.compiled.lookup import Index, find
+from mishear.compiled.lookup import Index, expect, find
+from mishear.compiled.random import mix
+from mishear.compiled.vectors import WIDTH
 from mishear.language.general import END_ROW, START_ROW
 from mishear.text.tokens import MAX_WORDS
 
@@ -23,11 +24,13 @@ FIRST_HEARD = 2
 class Scratch(NamedTuple):
     said: np.ndarray
     """Rows of the lexicon, and then some ends. The last item, and so item -1, is a start."""
+    dictated: np.ndarray
     heard: np.ndarray
     plan: np.ndarray
     """The links of one run of errors."""
     features: np.ndarray
     sums: np.ndarray
+    """Two rows of hidden units, and a row of zeros."""
     shares: np.ndarray
     marks: Marks
     phones: np.ndarray
@@ -70,10 +73,11 @@ def knowledge(lexicon: Lexicon, record: Record, guests: Guests) -> Knowledge:
 def _scratch() -> Scratch:
     return Scratch(
         np.full(MAX_WORDS + 8, START_ROW, np.int64),
+        np.zeros(MAX_WORDS + 8, bool),
         np.full(5 * MAX_WORDS + 128, START_ROW, np.int64),
         np.zeros(5 * MAX_WORDS + 128, np.uint8),
         np.zeros(128, np.float32),
-        np.zeros((2, WIDTH), np.float32),
+        np.zeros((3, WIDTH), np.float32),
         np.zeros((5, 8), np.float32),
         room_for_marks(),
         np.zeros(64, np.uint8),
@@ -106,3 +110,10 @@ def row_of(known: Knowledge, word_id: int) -> int:
 def read_words(known: Knowledge, ids: np.ndarray, first: int, size: int) -> None:
     for place in range(size + 4):
         known.scratch.said[place] = row_of(known, ids[first + place]) if place < size else END_ROW
+
+
+@inline
+def expect_pair(known: Knowledge, before: int, word: int) -> None:
+    key = mix(before, word)
+    expect(known.language.ngrams.pairs, key)
+    expect(known.record.pairs, key)

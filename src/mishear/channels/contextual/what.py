@@ -17,16 +17,18 @@ from mishear.channels.contextual.record import (
 )
 from mishear.channels.contextual.sounds import (
     PHONES_AT,
+    SOUND_BYTES,
     WORD_BITS,
     compare,
     join_phones,
     mark,
     word_of,
 )
-from mishear.channels.contextual.tables import Knowledge, Run, in_record
+from mishear.channels.contextual.tables import Knowledge, Run, expect_pair, in_record
 from mishear.compiled.jit import inline, subroutine
-from mishear.compiled.lookup import find
+from mishear.compiled.lookup import expect, find, prefetch
 from mishear.compiled.random import mix
+from mishear.compiled.vectors import store
 from mishear.language.general import END_ROW, START_ROW, gain_after
 
 ERROR_FEATURES, FEATURES = 24, 56
@@ -93,7 +95,7 @@ def describe_error(
     previous = plan[step - 1] if step else KEPT_LINK
     features = (
         1.0,
-        1.0 * (taken == 0),
+        taken == 0,
         max(taken - 1.0, 0.0),
         words - 1.0,
         phones / 4 - 1,
@@ -105,24 +107,37 @@ def describe_error(
         logged_gain(known.record, left, first)[0] / 4,
         log2(1 + times) / 4,
         log2(1 + times_here) / 4,
-        1.0 * (not settled),
-        1.0 * (left == START_ROW),
-        1.0 * (right == END_ROW),
-        1.0 * (previous == DELETED),
-        1.0 * (previous != DELETED and previous != KEPT_LINK),
-        log2(following - step) * 1.0,
+        not settled,
+        left == START_ROW,
+        right == END_ROW,
+        previous == DELETED,
+        previous != DELETED and previous != KEPT_LINK,
+        log2(following - step),
         2 * run.wrong - 0.5,
         log2(1 + run.size) / 2 - 1.5,
         2 * run.likeness - 1,
         number * (taken > 0),
-        log2(steps) * 1.0,
+        log2(steps),
     )
     out = known.scratch.features
-    for feature, value in enumerate(features):
-        out[feature] = value
+    store(out, 0, features)
     out[_SAID_VOWELS], out[_SAID_NUMBER] = vowels * (taken > 0), number * (taken > 0)
     out[_TIMES], out[_TIMES_HERE] = times, times_here
     return Error(said, phones, letters, words, heard_at, left, right, anywhere, here)
+
+
+@inline
+def expect_proposal(known: Knowledge, error: Error, heard: int) -> None:
+    """Start fetching what `describe_proposal` will read."""
+    before = error.left
+    for at in range(error.words):
+        word = word_of(heard, at)
+        expect_pair(known, before, word)
+        prefetch(known.sounds, word * SOUND_BYTES)
+        prefetch(known.record.traits, word * known.record.traits.shape[1])
+        before = word
+    expect_pair(known, before, max(error.right, 0))
+    expect(known.record.confusions, mix(error.anywhere, heard))
 
 
 @subroutine
@@ -171,10 +186,10 @@ def describe_proposal(known: Knowledge, error: Error, heard: int) -> float:
         (phones - error.phones) / 2,
         abs(phones - error.phones) / 2,
         min(abs(vowels - out[_SAID_VOWELS]), 3.0) * possible,
-        1.0 * (error.phones > 0 and sounds[opening, PHONES_AT + 1] == said[0]),
-        1.0 * (error.phones > 0 and final == said[error.phones - 1]),
-        1.0 * (edits == 0),
-        1.0 * (edits == 1),
+        error.phones > 0 and sounds[opening, PHONES_AT + 1] == said[0],
+        error.phones > 0 and final == said[error.phones - 1],
+        edits == 0,
+        edits == 1,
         (letters - error.letters) / 3,
     )
     rest = (
@@ -189,21 +204,23 @@ def describe_proposal(known: Knowledge, error: Error, heard: int) -> float:
         logged_inner / 4 * possible,
         pair_before / 4 * possible,
         pair_after / 4 * settled * possible,
-        1.0 * (least_heard == 0),
+        least_heard == 0,
         least_heard / 4 - 1,
         least_intruded / 4 - 0.5,
         log2(1 + times) / 2,
         log2(1 + times_here) / 2,
-        1.0 * (times > 0),
+        times > 0,
         2 * times / (out[_TIMES] + 2),
-        1.0 * (first == error.left or last == error.right),
+        first == error.left or last == error.right,
         number * (2 * out[_SAID_NUMBER] - 1),
     )
-    for feature, value in enumerate(sound + rest):
-        out[ERROR_FEATURES + feature] = value
+    store(out, ERROR_FEATURES, sound + rest)
     # Rare wording, and one number for another, come out only where they sound like the speech.
     free &= times > 0 or number * out[_SAID_NUMBER] == 0
-    allowed = not repeats and (free or max(exact, (exact + rough) / 2) >= _SOUNDS_LIKE)
+    counting = error.said == 0 and number * traits[error.left, NUMBER] > 0  # Into a long number.
+    allowed = not (repeats or counting) and (
+        free or max(exact, (exact + rough) / 2) >= _SOUNDS_LIKE
+    )
     return rough - 2 * (not allowed)
 
 

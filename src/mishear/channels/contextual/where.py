@@ -30,14 +30,16 @@ from mishear.channels.contextual.record import (
     logged_gain,
     move_keys,
 )
-from mishear.channels.contextual.tables import Knowledge, in_record
+from mishear.channels.contextual.tables import Knowledge, expect_pair, in_record
 from mishear.compiled.jit import inline, subroutine
-from mishear.compiled.lookup import find
+from mishear.compiled.lookup import expect, find, prefetch
+from mishear.compiled.random import mix
+from mishear.compiled.vectors import store
 from mishear.language.general import START_ROW, gain_after
 from mishear.text.tokens import Words
 
-FEATURES = 64
-ONE, RECORD_ODDS, SETTING, BURST = 0, 1, 62, 63
+FEATURES = 66
+ONE, RECORD_ODDS, DICTATED, SETTING, BURST = 0, 1, 63, 64, 65
 """Features that learning reads or fills in."""
 _TRUST = (4.0, 6.0, 5.0, 5.0, 4.0)
 """For each of `move_keys`, the count at which it is believed as much as the wider one."""
@@ -78,6 +80,20 @@ def prior() -> Network:
     return network
 
 
+@inline
+def expect_step(known: Knowledge, place: int) -> None:
+    """Start fetching what a step will look up if all before it is heard right."""
+    said = known.scratch.said
+    before, word = in_record(known, said[place - 1]), in_record(known, said[place])
+    after = in_record(known, said[place + 1])
+    for key in move_keys(0, before, word, after):
+        expect(known.record.moves, key)
+    expect_pair(known, word, after)
+    expect_pair(known, before, after)
+    expect(known.language.ngrams.pairs, mix(before, said[place + 2]))
+    prefetch(known.record.traits, after * known.record.traits.shape[1])
+
+
 @subroutine
 def describe_step(known: Knowledge, words: Words, first: int, size: int, history: History) -> None:
     """Fill all the features but the last two. Each is scaled to be about 1 in size."""
@@ -97,52 +113,53 @@ def describe_step(known: Knowledge, words: Words, first: int, size: int, history
         gain_after(known.language.ngrams, left, word) / 2,
         gain_after(known.language.ngrams, word, after) / 2,
         gain_after(known.language.ngrams, left, after) / 2,
+        gain_after(known.language.ngrams, left, in_record(known, said[place + 2])) / 2,
         fits / 4,
         leads / 4,
         bridges / 4,
         pair / 4,
         bridge / 4,
         traits[word, LOG_HEARD] / 4 - 1,
-        traits[after, ERROR_ODDS] * 1.0,
+        traits[after, ERROR_ODDS],
     )
     sound = (
         traits[word, PHONES] / 3 - 1,
         traits[word, VOWELS] - 1.0,
         traits[after, PHONES] / 3 - 1,
         min(words.stops[at] - words.starts[at], 16) / 4 - 1 if remaining else 0.0,
-        traits[word, OPENS] * 1.0,
-        traits[word, HISSES] * 1.0,
+        traits[word, OPENS],
+        traits[word, HISSES],
         1.0 - traits[word, KNOWN],
-        traits[word, NUMBER] * 1.0,
-        traits[word, NUMBER] * (traits[before, NUMBER] + traits[after, NUMBER]) * 1.0,
+        traits[word, NUMBER],
+        traits[word, NUMBER] * (traits[before, NUMBER] + traits[after, NUMBER]),
     )
     ids = words.ids
     form = (
-        1.0 * (place == 0),
-        1.0 * (remaining == 0),
-        1.0 * (remaining == 1),
+        place == 0,
+        remaining == 0,
+        remaining == 1,
         log2(1 + place) / 2 - 1,
         log2(1 + remaining) / 2 - 1,
         log2(1 + size) / 2 - 1.5,
-        1.0 * (remaining > 1 and ids[at] == ids[at + 1]),
-        1.0 * (remaining > 0 and place > 0 and ids[at] == ids[at - 1]),
+        remaining > 1 and ids[at] == ids[at + 1],
+        remaining > 0 and place > 0 and ids[at] == ids[at - 1],
         1.0 * (remaining > 2 and ids[at] == ids[at + 2])
         + (remaining > 3 and ids[at] == ids[at + 3]),
-        1.0 * (remaining > 0 and place > 1 and ids[at] == ids[at - 2]),
+        remaining > 0 and place > 1 and ids[at] == ids[at - 2],
     )
     past = (
-        1.0 * (state == 1),
-        1.0 * (state == 2),
-        1.0 * (state == 3),
-        1.0 * (history.earlier != KEEP),
-        1.0 * (KIND_OF[history.earlier] == DELETE),
-        1.0 * (KIND_OF[history.last] > 3),
+        state == 1,
+        state == 2,
+        state == 3,
+        history.earlier != KEEP,
+        KIND_OF[history.earlier] == DELETE,
+        KIND_OF[history.last] > 3,
         log2(1 + min(history.run, 8)) / 2,
         3 * min(history.errors / (place + 3), 1.0),
-        1.0 * (history.errors > 0) / (1 + history.calm),
+        min(history.errors, 1) / (1 + history.calm),
     )
-    for feature, value in enumerate(language + sound + form + past):
-        out[22 + feature] = value
+    out[DICTATED] = known.scratch.dictated[place]
+    store(out, 22, language + sound + form + past)
 
 
 @inline
