@@ -1,6 +1,7 @@
 """Keep Beam's log off the terminal."""
 
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,3 +30,14 @@ def quiet_workers() -> None:
     from apache_beam.runners.worker import sdk_worker
 
     vars(sdk_worker)["print"] = lambda *_, **__: None
+    threading.excepthook = _log_lost_connection
+
+
+def _log_lost_connection(failure: threading.ExceptHookArgs) -> None:
+    """When a job fails, the runner may hang up on a worker's threads before they end."""
+    import grpc
+
+    if isinstance(failure.exc_value, grpc.RpcError):
+        logging.getLogger("apache_beam").info("A worker lost its runner: %s", failure.exc_value)
+    else:
+        threading.__excepthook__(failure)
