@@ -66,6 +66,7 @@ def test_whole_numbers_in_other_languages(language, written, spoken):
         ("Um, so uh the end", "So the end.", 0),
         ("tiene cinco años y un perro", "tiene 5 años y un perro", 0),
         ("八時に寝ます", "8時に寝ます", 0),
+        ("um what's that", "what is that", 0),
         ("pay $15", "pay $50", 1),
         ("uh huh yes", "huh yes", 1),
         ("so um the cat", "so I'm the cat", 1),

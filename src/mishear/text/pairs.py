@@ -143,6 +143,10 @@ def rewrites(said: list[str], heard: list[str]) -> Iterator[Rewrite]:
     i = j = 0
     for block in Levenshtein.opcodes(said, heard).as_matching_blocks():
         surplus, passed = (block.a - i) - (block.b - j), 0
+        # "What's" written as "what is" must not hide a dropped filler.
+        written = f" {' '.join(heard[j : block.b])} "
+        variants = (it for word in said[i : block.a] for it in VARIANTS.get(word, ()))
+        surplus += sum(" " in it and f" {it} " in written for it in variants)
         while i < block.a:
             size, rewrite = _rewrite(said[i : min(block.a, i + 8)], heard, j, block.b)
             if surplus > 0 and heard and said[i] in FILLERS and said[i + 1 : i + 2] != ["huh"]:
@@ -150,7 +154,7 @@ def rewrites(said: list[str], heard: list[str]) -> Iterator[Rewrite]:
                 rewrite = Rewrite(at, at, said[i])
             if rewrite:
                 yield rewrite
-                surplus -= size - (rewrite.stop - rewrite.start)
+                surplus -= max(size - (rewrite.stop - rewrite.start), 0)
             i, j, passed = (i + size, rewrite.stop, 0) if rewrite else (i + size, j, passed + 1)
         i, j = block.a + block.size, block.b + block.size
 
