@@ -30,6 +30,8 @@ Listener = Callable[[float, Grammar], Hypotheses]
 class Channel(ABC):
     """Learns from evidence what words become, and then draws it."""
 
+    loop: ClassVar[Compiled]
+    """A `staticmethod` kernel `(tables, job, odds, first)` that calls `driver.hear_rows`."""
     counters: ClassVar[dict[str, Counter]] = {}
     """The count tables that `fit` needs, by name. Channels may share one."""
     uses_language_model: ClassVar[bool] = False
@@ -49,6 +51,7 @@ class Channel(ABC):
     def __init__(self, model: Model, as_published: bool = False) -> None:
         self.model = model
         self.as_published = as_published
+        self.thread = threading.local()
 
     @cached_property
     def speller(self) -> Speller:
@@ -66,29 +69,10 @@ class Channel(ABC):
     def _learned_cells(self) -> Cells | None:
         return load_cells(self.model, self.confidence_levels)
 
-    @abstractmethod
-    def listener(self, references: References, nbest: int) -> Listener:
-        """Prepare to hear a batch on this thread.
-
-        A single call refills one small batch and calls its listener again, so a listener reads
-        the batch afresh each time, and may reuse its output arrays.
-        """
-
     def hear(
         self, references: References, nbest: int = 1, odds: float = 1.0, grammar: Grammar = None
     ) -> Hypotheses:
         return self.listener(references, nbest)(odds, grammar)
-
-
-class DrawingChannel(Channel):
-    """A channel that is a `draw` function in the driver's loop."""
-
-    loop: ClassVar[Compiled]
-    """A `staticmethod` kernel `(tables, job, odds, first)` that calls `driver.hear_rows`."""
-
-    def __init__(self, model: Model, as_published: bool = False) -> None:
-        super().__init__(model, as_published)
-        self.thread = threading.local()
 
     def tables(self, grammar: Grammar) -> Any:
         """What `draw` reads: a pinned NamedTuple of arrays, of the same types at every call."""
@@ -107,6 +91,11 @@ class DrawingChannel(Channel):
         return Driver(loop or self.loop, self.speller, lists, references, nbest)
 
     def listener(self, references: References, nbest: int) -> Listener:
+        """Prepare to hear a batch on this thread.
+
+        A single call refills one small batch and calls its listener again, so a listener reads
+        the batch afresh each time, and may reuse its output arrays.
+        """
         driver = self.driver(references, nbest)
 
         def listen(odds: float, grammar: Grammar) -> Hypotheses:

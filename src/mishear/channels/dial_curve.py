@@ -63,7 +63,7 @@ def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
 
     A small sample is all needed, and is measured as it is.
     """
-    held, model = next(evidence.folds()), evidence.model
+    held, model = next(evidence.folds())[1], evidence.model
     if len(held.said.ids) < _FEWEST_WORDS:
         return model, evidence.sample.said
     model = language_without(evidence, held)

@@ -60,7 +60,8 @@ def _outline(value: Any) -> Any:
     if isinstance(value, tuple):
         return type(value), *map(_outline, value)
     if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, *(value.flags[flag] for flag in "CFW")
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
     return type(value)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from mishear.compiled.random import mix, uniform
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.counts import Counter
 from mishear.corpus.privacy import Privacy
@@ -16,7 +17,8 @@ from mishear.model.folder import Model
 from mishear.text.tokens import tokenise
 
 _AMPLE_TURNS = 20_000
-_FOLDS, _LONG_SENTENCE = 5, 4
+_FOLDS, _DIALOGUES_PER_FOLD = 5, 10
+_STOCK_PHRASE, _NEW_SENTENCES = 10, 0.8
 
 
 @dataclass
@@ -48,22 +50,21 @@ class Evidence:
         earlier = self.model.manifest["base"]["turns"]
         return 4 * self.sample.turns.num_rows < min(earlier, _AMPLE_TURNS)
 
-    def folds(self) -> Iterator[Aligned]:
-        """Parts of the sample to hold out in turn, each as new to the rest as later speech will be.
+    def folds(self) -> Iterator[tuple[np.ndarray, Aligned]]:
+        """Rows of the sample to hold out in turn, each as new to the rest as later speech will be.
 
-        So a dialogue stays whole, as do the readings of one long sentence.
+        So a dialogue stays whole, as do the readings of most sentences that are not stock phrases.
         """
-        turns, said = self.sample.turns, self.sample.said
-        long = said.sizes() >= _LONG_SENTENCE
-        groups = np.where(long, said.signatures(), np.arange(turns.num_rows))
+        turns, sentence = self.sample.turns, self.sample.said.signatures()
+        _, which, times = np.unique(sentence, return_inverse=True, return_counts=True)
+        together = (times[which] < _STOCK_PHRASE) & (uniform(sentence, 0) < _NEW_SENTENCES)
+        groups = np.where(together, sentence, np.arange(turns.num_rows))
         dialogues = column_hashes(turns, "dialogue")
-        for keys in (np.where(dialogues != 0, dialogues, groups), groups, np.arange(len(groups))):
-            folds = keys % _FOLDS
-            if np.bincount(folds).max() <= len(folds) / 2:  # Not so with two long dialogues.
-                break
-        texts = turns.select([n for n in ("reference", "hypothesis") if n in turns.column_names])
-        for fold in np.unique(folds):
-            yield align_pairs(texts.filter(folds == fold), self.settings.language)
+        if len(np.unique(dialogues)) >= _DIALOGUES_PER_FOLD * _FOLDS:
+            groups = np.where(dialogues != 0, dialogues, groups)
+        folds = mix(groups, 0) % _FOLDS
+        for rows in (np.flatnonzero(folds == fold) for fold in np.unique(folds)):
+            yield rows, align_pairs(turns.take(rows), self.settings.language)
 
     def recount(self, counter: Counter, part: Aligned) -> pl.DataFrame:
         """What a part of the sample added to a count table."""

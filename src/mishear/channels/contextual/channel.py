@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from mishear.channels.base import Channel, DrawingChannel, Grammar
+from mishear.channels.base import Channel, Grammar
 from mishear.channels.contextual import draw
 from mishear.channels.contextual.counts import COUNTERS
 from mishear.channels.contextual.effects import load_effects
@@ -26,7 +26,7 @@ from mishear.model.folder import Model
 from mishear.text.spelling import Speller, build_speller
 
 
-class ContextualChannel(DrawingChannel):
+class ContextualChannel(Channel):
     counters = COUNTERS
     confidence_levels = (BY_SENTENCE, BY_CONDITION, BY_SHAPE)
     loop = staticmethod(draw.loop)

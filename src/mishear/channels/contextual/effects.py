@@ -38,8 +38,10 @@ def load_effects(table: pl.DataFrame, overall: float) -> Effects:
     )
     bounds = np.searchsorted(field[order], np.arange(len(CONTEXT) + 1))
     sums = np.concatenate([np.cumsum(part) for part in np.split(turns, bounds[1:-1])])
-    columns = (flat(column, np.float64) for column in (sums, effect, shift))
-    return Effects(build_index(mix(field[order], value)), flat(bounds), *columns, float(overall))
+    rows = build_index(mix(field[order], value))
+    return Effects(
+        rows, flat(bounds), flat(sums), flat(effect, float), flat(shift, float), float(overall)
+    )
 
 
 @inline

@@ -12,23 +12,18 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.channels.base import Channel
-from mishear.channels.batch import context_hashes, to_references
+from mishear.channels.batch import to_references
 from mishear.channels.contextual.counts import COUNTERS, to_stored
 from mishear.channels.contextual.lexicon import Lexicon
 from mishear.channels.contextual.record import Record
 from mishear.channels.contextual.storing import load_record
-from mishear.compiled.random import mix, uniform
 from mishear.compiled.strings import Strings, to_arrow
-from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import subtract
 from mishear.corpus.evidence import Evidence
-from mishear.corpus.keys import DIALOGUE
 from mishear.model.folder import Model
 from mishear.text.align import align, word_errors
 from mishear.text.tokens import tokenise
-
-_FOLDS = 5
-_STOCK_SENTENCE, _NEW_SENTENCES = 10, 0.8
 
 
 class Fold(NamedTuple):
@@ -39,13 +34,10 @@ class Fold(NamedTuple):
 def make_folds(
     evidence: Evidence, tables: Mapping[str, pl.DataFrame], lexicon: Lexicon
 ) -> list[Fold]:
-    sample, fold_of, folds = evidence.sample, _fold_of_turns(evidence.sample), []
-    for fold in np.unique(fold_of):
-        turns = np.flatnonzero(fold_of == fold)
-        part = align_pairs(sample.turns.take(turns), evidence.settings.language)
-        rest = counts_without(evidence, tables, part)
-        folds.append(Fold(turns, load_record(lexicon, {**tables, **rest})))
-    return folds
+    return [
+        Fold(turns, load_record(lexicon, {**tables, **counts_without(evidence, tables, held)}))
+        for turns, held in evidence.folds()
+    ]
 
 
 def counts_without(
@@ -55,17 +47,6 @@ def counts_without(
         name: subtract(tables[name], to_stored(evidence.recount(counter, held), evidence.word_ids))
         for name, counter in COUNTERS.items()
     }
-
-
-def _fold_of_turns(sample: Aligned) -> np.ndarray:
-    """Input will be of new dialogues, and mostly of new sentences, so folds keep those together."""
-    sentence, place = sample.said.signatures(), np.arange(sample.turns.num_rows)
-    _, which, times = np.unique(sentence, return_inverse=True, return_counts=True)
-    together = (times[which] < _STOCK_SENTENCE) & (uniform(sentence, 0) < _NEW_SENTENCES)
-    group, dialogue = np.where(together, sentence, place), context_hashes(sample.turns)[:, DIALOGUE]
-    if len(np.unique(dialogue)) >= 10 * _FOLDS:
-        group = np.where(dialogue != 0, dialogue, group)
-    return mix(group, 0) % _FOLDS
 
 
 @dataclass

@@ -137,12 +137,12 @@ def _key_all(sounds: np.ndarray, phrases: np.ndarray, phones: np.ndarray, keys: 
 
 
 @subroutine
-def outline(phones: np.ndarray, start: int, stop: int) -> int:
+def outline(phones: np.ndarray, start: int, stop: int) -> Any:
     """64 bits for a sound: its phones, its pairs of families, and its length.
 
     The bits in which two outlines differ are a rough edit distance, at the cost of one instruction.
     """
-    bits, before = ((1 << min(stop - start, 11)) - 1) << 52, 10
+    bits, before = np.int64(((1 << min(stop - start, 11)) - 1) << 52), np.int64(10)
     for at in range(start, stop):
         phone = np.int64(phones[np.uint64(at)])
         family = np.int64(FAMILIES[phone])

@@ -185,7 +185,7 @@ def compare(
 
 
 @inline
-def _extend(column: tuple[int, int, int], matches: int, size: int) -> tuple[int, int, int]:
+def _extend(column: tuple[Any, Any, Any], matches: int, size: int) -> tuple[Any, Any, Any]:
     """One step of Myers's bit-parallel edit distance: where a column rises, falls, and ends."""
     rises, falls, distance = column
     carried = np.int64(np.uint64(matches & rises) + np.uint64(rises))

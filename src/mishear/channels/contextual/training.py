@@ -81,7 +81,8 @@ def collect_examples(
 
 
 def _guests_in_errors(batch: Aligned, lexicon: Lexicon) -> Guests:
-    wrong, spellings = ~batch.right(), {}
+    wrong = ~batch.right()
+    spellings: dict[int, str] = {}
     for side, sizes in ((batch.said, batch.links.said_size), (batch.heard, batch.links.heard_size)):
         new = np.repeat(wrong, sizes) & (find_many(lexicon.rows, side.ids) < 0)
         spellings |= zip(side.ids[new].tolist(), side.spellings(new).to_pylist(), strict=True)

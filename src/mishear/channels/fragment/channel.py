@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.channels.base import DrawingChannel, Grammar, Listener
+from mishear.channels.base import Channel, Grammar, Listener
 from mishear.channels.batch import Hypotheses, References
 from mishear.channels.driver import DONE, most_words
 from mishear.channels.fragment import resampling
@@ -43,7 +43,7 @@ class Proposing(NamedTuple):
     lines: np.ndarray
 
 
-class FragmentChannel(DrawingChannel):
+class FragmentChannel(Channel):
     uses_language_model = True
     loop = staticmethod(resampling.loop)
 

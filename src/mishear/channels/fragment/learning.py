@@ -29,7 +29,7 @@ def fit_weights(evidence: Evidence) -> Model:
 def _folds(evidence: Evidence) -> Iterator[Aligned]:
     """The turns that have a hypothesis, in only as many folds as it takes."""
     words = 0
-    for fold in evidence.folds():
+    for _, fold in evidence.folds():
         if (logged := fold.logged()).any():
             words += fold.said.sizes()[logged].sum()
             yield (

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mishear.channels.base import DrawingChannel, Grammar, Listener
+from mishear.channels.base import Channel, Grammar, Listener
 from mishear.channels.batch import Hypotheses, References
 from mishear.channels.phonetic import drawing, menu
 from mishear.channels.phonetic.choices import ChoiceCache, Lexicon
@@ -29,7 +29,7 @@ _LEAST_SCORE = 1e-6
 _LOG = logging.getLogger(__name__)
 
 
-class PhoneticChannel(DrawingChannel):
+class PhoneticChannel(Channel):
     uses_language_model = True
     confidence_levels = ()
     takes_grammar = True

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from mishear.channels.base import DrawingChannel, Grammar
+from mishear.channels.base import Channel, Grammar
 from mishear.channels.driver import Job, Utterance, emit, hear_rows
 from mishear.channels.task.learning import count_edits, count_task_words, fit_rates
 from mishear.channels.task.settings import DEFAULT
@@ -92,7 +92,7 @@ def _hear(rates: Rates, job: Job, odds: float, first: int) -> tuple[int, int]:
     return hear_rows(_draw, rates, job, odds, first)
 
 
-class TaskChannel(DrawingChannel):
+class TaskChannel(Channel):
     """An error rate and two distributions of confidence for each class of task."""
 
     counters: ClassVar[dict[str, Counter]] = {

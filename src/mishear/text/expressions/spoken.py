@@ -143,7 +143,8 @@ def _with_cents(words: list[str], at: int, whole: str) -> tuple[int, str]:
 def _sequence(words: list[str], start: int, expected: Collection[Kind]) -> Parse:
     """Small numbers or letters in a row: a time, a year, a price, a digit string or a code."""
     plus = words[start] == "plus" and Kind.DIGITS in expected
-    at, groups = start + plus, []
+    at = start + plus
+    groups: list[str] = []
     while len(groups) < _LONGEST_SEQUENCE:
         word = words[at]
         if word in english.REPEATS and words[at + 1] in _DIGITS:
