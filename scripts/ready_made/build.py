@@ -10,21 +10,20 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from habits import whispers_habits
 from topics import Topics
 
 import mishear
 from mishear import ready_made
+from mishear.channels.contextual.dictation import USUAL_RATES
 from mishear.channels.dial_curve import fit_dial
 from mishear.compiled.strings import hash_strings
 from mishear.corpus.aligned import align_pairs
-from mishear.corpus.counts import merge, ordered
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import count_corpus, fit_blocks
 from mishear.learning.survey import survey
 from mishear.model.folder import Model
-from mishear.text.tokens import tokenise
-from mishear.text.writing.counting import count_habits
 
 SETTINGS = LearnSettings(channel="contextual", language="en", min_callers=1)
 RECORDING = pl.read_ndjson(Path(__file__).with_name("recording.jsonl"))
@@ -34,7 +33,7 @@ REQUESTS = RECORDING["reference"]
 _CONDITIONS = {"librispeech": "read", "voxpopuli": "parliament", "ami": "meetings"}
 _WHISPER_DEFAULT = {"read": 2, "parliament": 1, "meetings": 1}
 _GOOGLE_DEFAULT = {"headset": 3, "far": 1}
-_OVERHEARD_WORDS, _OFTEN_HEARD, _HEARD_WELL = 3, 10, 0.1
+_OVERHEARD_WORDS, _OFTEN_HEARD = 3, 10
 
 
 def whisper(logs: pl.DataFrame) -> Model:
@@ -42,7 +41,9 @@ def whisper(logs: pl.DataFrame) -> Model:
     logs = _well_cut(logs)
     topics = Topics([_turns(source) for source in logs.partition_by("condition")])
     model = learn_without_topics(logs, topics)
-    model |= Model(tables={"writing": _whispers_habits(logs, topics)})
+    # What looks like dictation in a meeting is mostly stammering, which Whisper leaves out.
+    fitted = model.manifest["contextual"] | {"dictation": USUAL_RATES}
+    model |= Model({"contextual": fitted}, {"writing": whispers_habits(logs, RECORDING, topics)})
     return with_default(model, _WHISPER_DEFAULT)
 
 
@@ -98,26 +99,6 @@ def _well_cut(logs: pl.DataFrame) -> pl.DataFrame:
     wer = pairs.errors() / np.maximum(pairs.said.sizes(), 1)
     overheard |= (logs["condition"] == "meetings").to_numpy() & (wer > 0.5) & (pairs.errors() > 1)
     return logs.with_columns(wer=wer).filter(~miscut & ~overheard)
-
-
-def _whispers_habits(logs: pl.DataFrame, topics: Topics) -> pl.DataFrame:
-    """How it writes what it hears well, and the amounts, dates and codes that the logs lack."""
-    habit, clear = pl.col("habit"), pl.col("wer") <= _HEARD_WELL
-    tables = [
-        _habits(logs.filter(clear)).filter(habit != "form"),
-        _habits(logs.filter(pl.col("condition") != "read")).filter(habit == "form"),  # Old novels.
-        _habits(RECORDING),
-    ]
-    habits = merge(tables)
-    words = habits["word"].unique().sort()
-    tokens = tokenise(words)
-    topical = words.gather(tokens.rows()[np.isin(tokens.ids, topics.words)]).to_list()
-    # Or "member" and "union" would get parliament's capitals.
-    return ordered(habits.filter((habit != "case") | ~pl.col("word").is_in(topical)))
-
-
-def _habits(logs: pl.DataFrame) -> pl.DataFrame:
-    return count_habits(logs["reference"].to_arrow(), logs["hypothesis"].to_arrow())
 
 
 def _rate(model: Model, condition: str | None = None) -> float:

@@ -5,12 +5,12 @@ import polars as pl
 import pyarrow as pa
 
 from mishear.channels.contextual.counts import HEARD, count_heard_pairs
-from mishear.channels.contextual.record import NUMBER_WORDS
 from mishear.corpus.aligned import align_pairs
 from mishear.language.general import log_probabilities
+from mishear.text.expressions.spoken import NUMBER_WORDS
 from mishear.text.tokens import END, START, tokenise
 
-_NUMBERS = tokenise([f"{NUMBER_WORDS} point dollars"]).ids
+_NUMBERS = tokenise([*NUMBER_WORDS, "point", "dollars"]).ids
 """They belong to every topic."""
 _OFTEN, _TIMES_TOO_OFTEN = 3, 5.0
 _PAIR = ["before", "word"]
