@@ -3,14 +3,18 @@
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pytest
 
 import mishear
+from mishear.compiled.random import mix
 from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
-from mishear.semantics.questions import question_of
+from mishear.semantics.decoder.training import train_decoder
+from mishear.semantics.questions import question_hash, question_of
 from mishear.semantics.utterances import UtteranceModel
+from mishear.text.tokens import tokenise
 
 THAI = "inform(food=thai)"
 ROWS = [
@@ -85,3 +89,15 @@ def test_every_interface_passes_the_system_act_on(tourist_model):
     assert many["reference"] != learned.hear_many(rows, system_act="welcomemsg()")["reference"]
     assert set(own.hear_many(rows)["heard_act"].to_pylist()) == {"request(type)"}
     assert own.hear("a bar", system_act="repeat()").heard_act == "repeat()"
+
+
+def test_a_value_logged_only_as_a_mishearing_does_not_count_against_it():
+    foods = ("thai", "greek", "indian")
+    rows = [(f"{food} food", f"inform(food={food})", 5) for food in foods]
+    rows.append(("zulu food", "inform(food=indian)", 2))
+    pairs = pl.DataFrame(rows, ["text", "act", "count"], orient="row")
+    # Only an ontology's first few new values get a made-up example.
+    ontology = {"food": [*(f"dish{letter}" for letter in "abcdefgh"), "zulu"]}
+    tables = train_decoder(pairs.with_columns(question=pl.lit("request")), ontology)
+    crossed = mix(question_hash("request(food)"), tokenise(["zulu", "thai"]).ids)
+    assert [key in tables["decoder_weights"]["feature"] for key in crossed] == [False, True]

@@ -12,6 +12,7 @@ import polars as pl
 
 from mishear.compiled.jit import kernel
 from mishear.compiled.lookup import build_index, find_many
+from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
 from mishear.semantics.decoder.features import (
     PER_MENTION,
@@ -111,6 +112,7 @@ def _inputs(
         gazetteer, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends
     )
     listed = listed[: ends[-1]]
+    ignored = np.append(ignored, mix(np.unique(questions)[:, None], ignored[None, :]))
     features, uses = np.unique(listed[~np.isin(listed, ignored)], return_counts=True)
     commonest = np.argsort(-uses, kind="stable")[:most]
     features, scales = features[commonest], uses[commonest] ** -_RARITY
