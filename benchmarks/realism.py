@@ -1,8 +1,8 @@
-"""How like held-out logs the contextual channel's errors are.
+"""How like held-out logs the default channel's errors are.
 
-    python benchmarks/realism.py CORPORA
+    python benchmarks/realism.py CORPORA [NAME...]
 
-CORPORA holds dstc2, atis, earnings21 and librispeech, each with learn.jsonl and check.jsonl.
+CORPORA has a folder for each corpus, with learn.jsonl and check.jsonl.
 """
 
 import argparse
@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from rapidfuzz.distance import Levenshtein
 from sklearn.metrics import roc_auc_score
 
 import mishear
@@ -22,47 +21,47 @@ from mishear.learning.fitting import learn
 from mishear.model.folder import Model
 from mishear.semantics.keys import same_acts
 from mishear.text.align import word_errors
-from mishear.text.tokens import tokenise
 
-CORPORA = ("dstc2", "atis", "earnings21", "librispeech")
-CURVE = (100, 250, 500, 1000, 2500, 5000)
-CONTEXTUAL = LearnSettings(channel="contextual")
+CORPORA = (
+    *("slurp", "meetings", "atis", "earnings21", "librispeech", "dstc2"),
+    *("spanish", "japanese"),
+)
+AUCS = ("auc_listener", "auc_words", "auc_written")
+SEEDS = range(3)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpora", type=Path)
-    folder = parser.parse_args().corpora
-    logs = {
-        name: [
-            pl.DataFrame(read_turns(str(folder / name / f"{n}.jsonl"))) for n in ("learn", "check")
-        ]
-        for name in CORPORA
-    }
-    show("Corpus", "WER", "New edits", "AUC: `contextual`", "`fragment`", "`fixed`")
-    for name, (known, real) in logs.items():
-        compare_channels(name, known, real)
-    describe_dialogues(*logs["dstc2"])
-    learning_curve(*logs["dstc2"])
+    parser.add_argument("names", nargs="*", default=CORPORA)
+    args = parser.parse_args()
+    show("Corpus", "WER, real / simulated", *AUCS)
+    for name in args.names:
+        known, real = (
+            read_turns(str(args.corpora / name / f"{n}.jsonl")) for n in ("learn", "check")
+        )
+        model = learn([known], LearnSettings(channel="contextual"))
+        judge(name, model, pl.DataFrame(real))
+        if name == "dstc2":
+            describe_dialogues(model, pl.DataFrame(real))
 
 
-def compare_channels(name: str, known: pl.DataFrame, real: pl.DataFrame) -> None:
-    model = learn([known.to_arrow()])
-    channels = {c: sim for c, sim in load_channels(model).items() if c not in ("phonetic", "task")}
-    report = evaluate(channels, [real.to_arrow()])
-    seen, simulated = set(edits(known)), simulate(model, real, samples=5)
-    wers = (f"{wer(turns):.1%}" for turns in (real, simulated))
-    new = (f"{np.mean([e not in seen for e in edits(t)]):.0%}" for t in (real, simulated))
-    aucs = (f"{scores.auc_words.value:.3f}" for scores in report.channels.values())
-    show(name, " / ".join(wers), " / ".join(new), *aucs)
+def judge(name: str, model: Model, real: pl.DataFrame) -> None:
+    turns = real.drop("nbest", "act", "heard_act", "confidence", strict=False).to_arrow()
+    reports = [evaluate(load_channels(model, seed=seed), [turns]) for seed in SEEDS]
+    scores = [report.channels["contextual"] for report in reports]
+    rates = f"{reports[0].real.wer.value:.1%} / {np.mean([s.wer.value for s in scores]):.1%}"
+    aucs = [[getattr(score, auc) for score in scores] for auc in AUCS]
+    show(
+        name, rates, *(f"{np.mean([a.value for a in auc]):.3f}" if all(auc) else "" for auc in aucs)
+    )
 
 
-def describe_dialogues(known: pl.DataFrame, real: pl.DataFrame) -> None:
-    simulated = simulate(learn([known.to_arrow()], CONTEXTUAL), real, samples=10, nbest=10)
-    show("\nOn DSTC2", "Real", "Simulated")
+def describe_dialogues(model: Model, real: pl.DataFrame) -> None:
+    simulated = pl.DataFrame(mishear.load(model, nbest=10).hear_many(real, samples=5))
     sides = [measure(turns) for turns in (real.with_columns(sample=0), simulated)]
     for name in sides[0]:
-        show(name, *(f"{side[name]:.3f}" for side in sides))
+        show(f"    {name}", *(f"{side[name]:.3f}" for side in sides))
 
 
 def measure(turns: pl.DataFrame) -> dict[str, float]:
@@ -83,34 +82,9 @@ def measure(turns: pl.DataFrame) -> dict[str, float]:
     }
 
 
-def learning_curve(known: pl.DataFrame, real: pl.DataFrame) -> None:
-    show("\nTurns learned from", "Their WER", "Simulated WER", "AUC")
-    shuffled = known.drop("act", "heard_act").sample(fraction=1, shuffle=True, seed=0)
-    for size in (*CURVE, known.height):
-        channels = load_channels(learn([shuffled[:size].to_arrow()], CONTEXTUAL))
-        scores = evaluate(channels, [real.to_arrow()]).channels["contextual"]
-        rates = f"{wer(shuffled[:size]):.1%}", f"{scores.wer.value:.1%}"
-        show(f"{size:,}", *rates, f"{scores.auc_words.value:.3f}")
-
-
-def simulate(model: Model, turns: pl.DataFrame, samples: int, nbest: int = 1) -> pl.DataFrame:
-    return pl.DataFrame(mishear.load(model, nbest=nbest).hear_many(turns, samples=samples))
-
-
 def wer(turns: pl.DataFrame) -> float:
     errors, words = word_errors(turns["reference"], turns["hypothesis"])
     return errors.sum() / words.sum()
-
-
-def edits(turns: pl.DataFrame) -> list[tuple[int, int]]:
-    """The said and the heard word of each edit, with 0 for none."""
-    sides = (tokenise(turns[name]) for name in ("reference", "hypothesis"))
-    said, heard = ([ids.tolist() for ids in np.split(s.ids, s.offsets[1:-1])] for s in sides)
-    return [
-        (0 if tag == "insert" else first[i], 0 if tag == "delete" else second[j])
-        for first, second in zip(said, heard, strict=True)
-        for tag, i, j in Levenshtein.editops(first, second)
-    ]
 
 
 def show(*cells: str) -> None:
