@@ -1,5 +1,6 @@
 """Against made-up recognisers whose habits are known."""
 
+import json
 import random
 
 import numpy as np
@@ -8,10 +9,14 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import mishear
+from mishear.channels.contextual.record import logged_gain
 from mishear.compiled.strings import to_arrow
+from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.language.general import general_english
+from mishear.learning.fitting import learn
 from mishear.phonetics.pronounce import Pronouncer
 from mishear.text.align import word_errors
+from mishear.text.tokens import tokenise
 
 FILLERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
@@ -202,3 +207,51 @@ def test_a_closed_vocabulary_stays_closed(learn_pairs):
     pairs = [padded(rng, "yes", rng.choice(["yes", "yet", "less"])) for _ in range(1000)]
     heard = set(" ".join(hear(learn_pairs(pairs), "chess")).split())
     assert heard <= {*FILLERS, "yes", "yet", "less", "chess"}
+
+
+def test_dictated_digits_are_only_lost_doubled_or_swapped(tourist_model):
+    digits = ["zero", *FILLERS[:9]]
+    said = "four zero seven one nine two five"
+    heard = [text.split() for text in hear_all(tourist_model, [said] * 3000)]
+    inner = [[word for word in words if word in digits] for words in heard]
+    assert np.mean([words == said.split() for words in inner]) == pytest.approx(0.93, abs=0.04)
+    assert {len(words) for words in inner} >= {6, 7, 8}
+    assert np.mean([len(words) < 6 for words in inner]) < 0.01
+
+
+def test_no_error_invents_an_offensive_word(open_model):
+    assert share(hear(open_model, "kum"), "come") > 0.05
+    assert share(hear(open_model, "kum"), "cum") == 0
+
+
+def test_a_value_that_no_caller_said_gets_through_if_the_ontology_has_it():
+    """This recogniser knows the ontology's words and no others."""
+    rng = random.Random(9)
+    words = rng.sample(
+        [w for w in to_arrow(general_english().spellings).to_pylist()[3000:9000] if w.isalpha()],
+        800,
+    )
+    values, others = words[:400], words[400:]
+    pairs = [padded(rng, word, word) for word in values[:300]]
+    pairs += [padded(rng, word, "what") for word in others[:300]]
+    turns = pl.DataFrame(pairs, ["reference", "hypothesis"], orient="row").to_arrow()
+    ontology = UserFile("ontology.json", json.dumps({"informable": {"food": values}}).encode())
+    model = learn([turns], LearnSettings("contextual", ontology=ontology, min_callers=1))
+    for unseen, expected in ((values[300:], 1), (others[300:], 0)):
+        said = [f"two {word} six" for word in unseen]
+        right = [word in text for word, text in zip(unseen, hear_all(model, said), strict=True)]
+        assert np.mean(right) == pytest.approx(expected, abs=0.2)
+
+
+def test_the_users_language_model_is_mixed_in():
+    rng = random.Random(10)
+    arpa = b"""\\data\\\nngram 1=5\nngram 2=1\n\n\\1-grams:\n-1\t<s>\t0\n-1\t</s>\n-9\t<unk>
+-0.4\tthai\t-1\n-0.4\tfood\t0\n\n\\2-grams:\n-0.05\tthai food\n\n\\end\\\n"""
+    pairs = [padded(rng, "yes", rng.choice(["yes", "yet"])) for _ in range(50)]
+    turns = pl.DataFrame(pairs, ["reference", "hypothesis"], orient="row").to_arrow()
+    model = learn([turns], LearnSettings("contextual", lm=UserFile("lm.arpa", arpa), min_callers=1))
+    channel = mishear.load(model).channel
+    thai, food = channel.lexicon.rows_of(tokenise(["thai food"]).ids)
+    assert (
+        logged_gain(channel.record, thai, food)[1] > logged_gain(channel.record, thai, thai)[1] + 2
+    )

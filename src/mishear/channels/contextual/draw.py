@@ -28,7 +28,7 @@ from mishear.channels.contextual.moves import (
     words_said,
 )
 from mishear.channels.contextual.network import Network, output_of
-from mishear.channels.contextual.plausibility import describe_run
+from mishear.channels.contextual.plausibility import SHARPNESS, describe_run
 from mishear.channels.contextual.proposals import Error, propose
 from mishear.channels.contextual.sounds import unmark, word_of
 from mishear.channels.contextual.tables import (
@@ -106,7 +106,7 @@ def draw(
             if last < 0:
                 return last
             describe_run(known, run, after.place, last, recalled)
-            error *= _odds(tables.plausibility, scratch, plausibility.FEATURES, 0.0)
+            error *= _odds(tables.plausibility, scratch, plausibility.FEATURES, 0.0) ** SHARPNESS
             if steps and uniform(here, -1) * tried * (1 + error) < error:
                 history, size, likeness = after, first + last, alike
                 if history.place == ordinary:

@@ -15,6 +15,7 @@ from mishear.channels.contextual.folds import Fold, Rehearsal, make_folds
 from mishear.channels.contextual.given_model import NO_PAIRS, given_pairs
 from mishear.channels.contextual.lexicon import Lexicon, load_lexicon, own_words
 from mishear.channels.contextual.network import outputs
+from mishear.channels.contextual.plausibility import SHARPNESS
 from mishear.channels.contextual.record import Record
 from mishear.channels.contextual.storing import NETWORKS, UNFITTED, load_network, store_network
 from mishear.channels.contextual.training import (
@@ -115,7 +116,7 @@ def _trained(
     runs = np.concatenate(simulated)
     plausibility = fit_plausibility(examples.runs, runs, plausibility, firmness)
     # A run can be made only as much likelier as there are tries, and each try takes time.
-    odds = np.quantile(np.exp(outputs(plausibility, runs)), 0.97) if len(runs) else 1
+    odds = np.quantile(np.exp(SHARPNESS * outputs(plausibility, runs)), 0.92) if len(runs) else 1
     fitted |= {"tries": round(float(np.clip(odds, 1, _MOST_TRIES)), 2)}
     return part | Model(
         {"contextual": fitted}, {"plausibility_network": store_network(plausibility)}

@@ -15,6 +15,8 @@ from mishear.compiled.vectors import store
 from mishear.language.general import END_ROW, START_ROW, gain_after_two, log_alone
 
 FEATURES = 36
+SHARPNESS = 1.4
+"""A power on the odds, as the prior on the weights and the limit on tries both flatten them."""
 
 
 def prior() -> Network:

@@ -26,9 +26,10 @@ UNSETTLED = -1
 
 _ANY_SOUND, _NEAR = np.exp(-np.outer([0, 0.28], np.arange(65))).astype(np.float32)
 """A phrase's weight, by the bits in which its outline differs from the speech's."""
-_RECALLED_HERE, _RECALLED, _BY_SOUND, _USUAL, _BESIDE = 3, 5, 6, 1.5, 3
+_RECALLED_HERE, _RECALLED, _BY_SOUND, _USUAL, _BESIDE = 2, 4, 6, 1.5, 3
 """The draws from each source."""
-_CLOSED, _OPEN = 0.02, 0.1
+_FROM_LOGS = 0.7
+_CLOSED, _OPEN = 0.02, 0.25
 """Between these values of `Record.openness`, general language comes in."""
 _PER_SOUND_KEY = 16
 
@@ -54,24 +55,15 @@ def propose(known: Knowledge, error: Error, key: int) -> int:
     """Fill the scratch with distinct phrases, and return how many."""
     scratch, record, count = known.scratch, known.record, 0
     for recalled, draws in ((error.here, _RECALLED_HERE), (error.anywhere, _RECALLED)):
-        size = gather(
-            record.lists,
-            recalled,
-            LONGEST_LIST,
-            0,
-            0,
-            _ANY_SOUND,
-            scratch.pool,
-            0,
-        )
+        size = gather(record.lists, recalled, LONGEST_LIST, 0, 0, _ANY_SOUND, scratch.pool, 0)
         count = _draw(known, record.lists, size, draws, uniform(key, -draws), count)
     # A phrase that is often misheard mostly repeats its errors, and needs few new proposals.
     times = max(find(record.confusions, error.anywhere), 0)
     effort = max(0.3, min(1.0, 1.5 * (size + 1) / (times + 1)))
-    count = _invent(known, record.lists, error, effort, mix(key, 2), count)
-    if record.openness > _CLOSED:
-        effort *= min(record.openness / _OPEN, 1.0)
-        count = _invent(known, known.language.lists, error, effort, mix(key, 3), count)
+    general = min(record.openness / _OPEN, 1.0) * (record.openness > _CLOSED)
+    count = _invent(known, record.lists, error, effort * _FROM_LOGS, mix(key, 2), count)
+    if general > 0:
+        count = _invent(known, known.language.lists, error, effort * general, mix(key, 3), count)
     return count
 
 

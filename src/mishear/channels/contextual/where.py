@@ -133,7 +133,10 @@ def describe_step(known: Knowledge, words: Words, first: int, size: int, history
         traits[word, NUMBER],
         traits[word, NUMBER] * (traits[before, NUMBER] + traits[after, NUMBER]),
     )
-    ids = words.ids
+    ids, plain = (
+        words.ids,
+        remaining > 0 and traits[word, NUMBER] == 0,
+    )  # "Twenty twenty" is no stutter.
     form = (
         place == 0,
         remaining == 0,
@@ -141,11 +144,11 @@ def describe_step(known: Knowledge, words: Words, first: int, size: int, history
         log2(1 + place) / 2 - 1,
         log2(1 + remaining) / 2 - 1,
         log2(1 + size) / 2 - 1.5,
-        remaining > 1 and ids[at] == ids[at + 1],
-        remaining > 0 and place > 0 and ids[at] == ids[at - 1],
-        1.0 * (remaining > 2 and ids[at] == ids[at + 2])
-        + (remaining > 3 and ids[at] == ids[at + 3]),
-        remaining > 0 and place > 1 and ids[at] == ids[at - 2],
+        _repeats(ids, at, 1, plain and remaining > 1),
+        _repeats(ids, at, -1, plain and place > 0),
+        _repeats(ids, at, 2, plain and remaining > 2)
+        + _repeats(ids, at, 3, plain and remaining > 3),
+        _repeats(ids, at, -2, plain and place > 1),
     )
     past = (
         state == 1,
@@ -163,8 +166,13 @@ def describe_step(known: Knowledge, words: Words, first: int, size: int, history
 
 
 @inline
+def _repeats(ids: np.ndarray, at: int, distance: int, possible: bool) -> int:
+    return 1 if possible and ids[at] == ids[at + distance] else 0
+
+
+@inline
 def _describe_record(known: Knowledge, state: int, before: int, word: int, after: int) -> None:
-    """Features 0 to 21: what happened to this word before, in ever narrower contexts."""
+    """The first 22 features: what happened to this word before, in ever narrower contexts."""
     shares, out = known.scratch.shares, known.scratch.features
     keys = move_keys(state, before, word, after)
     for level in range(5):
