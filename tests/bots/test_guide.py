@@ -7,11 +7,9 @@ import mishear
 GUIDE = (Path(__file__).parents[2] / "docs/guides/testing-a-bot.md").read_text()
 
 
-def test_the_guides_weakness_is_real_and_its_fix_works(model, tmp_path, monkeypatch):
+def test_the_guides_weakness_is_real_and_its_fix_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    Path("demo").mkdir()
-    Path("demo/model").symlink_to(model)
     named = re.search(r"^mishear test (\S+)", GUIDE, re.MULTILINE)[1]
     weak, cases, mended = re.findall(r"<<'END'\n(.*?)^END", GUIDE, re.DOTALL | re.MULTILINE)
     Path("cases.yml").write_text(cases)

@@ -98,7 +98,8 @@ def test_it_gives_lists_and_no_scores(name):
 
 
 @pytest.mark.parametrize(
-    "said", ["Send $250 by Friday.", "send two hundred fifty dollars by friday"]
+    "said",
+    ["Send $250 by Friday.", "send $250 by Friday", "send two hundred fifty dollars by friday"],
 )
 def test_whisper_writes_as_whisper_does(said):
     heard = mishear.load("whisper-large", wer=0).hear_many([said], samples=200)
