@@ -39,7 +39,7 @@ def _counted(logs: pl.DataFrame) -> pl.DataFrame:
 
 def _typed_casually(recording: pl.DataFrame) -> pl.DataFrame:
     """Whisper opens and ends a request in the same way however its reference was typed."""
-    casual = _SAID.str.head(1).str.to_lowercase() + _SAID.str.slice(1).str.strip_chars_end(".?!")
+    casual = _SAID.str.head(1).str.to_lowercase() + _SAID.str.slice(1).str.strip_chars_end(".")
     habits = _counted(recording.with_columns(casual))
     return habits.filter(_HABIT.is_in(OPENING.habits + ENDING.habits))
 
