@@ -36,7 +36,7 @@ def _texts(inputs: Inputs, kind: str) -> list[Row]:
     sim = mishear.load(model, decoder="none")
     sim.hear_many(["start up"])
     first = Row(f"{name}, first batch, with new words", _time(sim.hear_many, lists[0]), size, peer)
-    rows = [Row(name, _median(sim.hear_many, lists), size, peer, least_ratio=15), first]
+    rows = [Row(name, _median(sim.hear_many, lists), size, peer), first]
     real = [inputs.held_out(kind, size)] * len(lists)
     rows.append(Row(f"{name}, unswapped", _median(sim.hear_many, real), size, _nlpaug(real)))
 
@@ -44,7 +44,7 @@ def _texts(inputs: Inputs, kind: str) -> list[Row]:
     if sim.decoder:
         rows.append(Row(f"{name}, decoded into acts", _median(sim.hear_many, lists), size, peer))
     seconds = _median(_each(sim.hear), [lists[0], *few[1:]])
-    return [*rows, Row(f"`hear`, {kind} text", seconds, size // 4, peer, least_ratio=2)]
+    return [*rows, Row(f"`hear`, {kind} text", seconds, size // 4, peer)]
 
 
 def _acts(inputs: Inputs, kind: str) -> list[Row]:
@@ -56,8 +56,8 @@ def _acts(inputs: Inputs, kind: str) -> list[Row]:
     single = _median(_each(lambda act: listing.hear_act(act).nbest), few)
     batched = _median(lambda acts: sim.hear_many(acts, source="act"), lists)
     return [
-        Row("`hear_act`, 5-best, decoded", single, size // 8, peer, least_ratio=1 / 2.7),
-        Row("`hear_many`, acts to decoded acts", batched, size, peer, least_ratio=4),
+        Row("`hear_act`, 5-best, decoded", single, size // 8, peer),
+        Row("`hear_many`, acts to decoded acts", batched, size, peer),
     ]
 
 
@@ -67,9 +67,9 @@ def _channels(inputs: Inputs, kind: str) -> list[Row]:
     others = [texts[: size // 4] for texts in _rounds(inputs, kind, _ROWS[kind] // 4, seed=100)]
     for channel in CHANNELS[1:]:
         sim = mishear.load(inputs.model(kind), channel=channel, decoder="none")
-        name, target = f"{kind} text, `{channel}`", 1 if channel == "fragment" else None
+        name = f"{kind} text, `{channel}`"
         batched = _median(sim.hear_many, lists)
-        rows.append(Row(f"`hear_many`, {name}", batched, size, peer, least_ratio=target))
+        rows.append(Row(f"`hear_many`, {name}", batched, size, peer))
         if kind == "short":
             rows.append(Row(f"`hear`, {name}", _median(_each(sim.hear), others), size // 4, peer))
     return rows

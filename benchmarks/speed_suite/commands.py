@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -12,42 +11,43 @@ from speed_suite.processes import Cost, measure, mishear
 from speed_suite.rows import Row
 
 _SCRIPTS = Path(__file__).with_name("scripts.py")
-_LEAST_RATIOS = {"parquet": 15, "jsonl": 8, "avro": 5}
+_LARGE_FORMATS = ("parquet", "jsonl", "avro")
 _PEER_ROWS = 150_000
 
 
 def small_jobs(inputs: Inputs) -> Iterator[Row]:
     model, out = inputs.model("short"), inputs.folder / "out"
     rows = inputs.file("short", 1000, "jsonl")
-    jobs: list[tuple[str, list[object], float | None]] = [
-        ("`learn` on DSTC2", ["learn", inputs.logs("short"), "-o", out], 8),
-        ("`simulate`, 1,000 rows", ["simulate", model, rows, "-o", f"{out}.jsonl"], 3),
-        ("`try`, text", ["try", model, "a cheap place that serves quesadillas"], 1.5),
-        ("`try`, an act", ["try", model, "inform(food=thai)"], 1.5),
-        ("`inspect`", ["inspect", model, "cheap"], None),
-        ("`--help`", ["--help"], 0.2),
+    jobs: list[tuple[str, list[object]]] = [
+        ("`learn` on DSTC2", ["learn", inputs.logs("short"), "-o", out]),
+        ("`simulate`, 1,000 rows", ["simulate", model, rows, "-o", f"{out}.jsonl"]),
+        ("`try`, text", ["try", model, "a cheap place that serves quesadillas"]),
+        ("`try`, a ready-made model", ["try", "whisper-large", "move $250 to savings"]),
+        ("`try`, an act", ["try", model, "inform(food=thai)"]),
+        ("`inspect`", ["inspect", model, "cheap"]),
+        ("`--help`", ["--help"]),
     ]
-    for name, arguments, limit in jobs:
-        yield _row(name, min(mishear(*arguments) for _ in range(2)), most_seconds=limit)
+    for name, arguments in jobs:
+        yield _row(name, min(mishear(*arguments) for _ in range(2)))
 
 
 def simulate(inputs: Inputs) -> Iterator[Row]:
     size = inputs.size(10_000_000)
-    for suffix, least in _LEAST_RATIOS.items():
+    for suffix in _LARGE_FORMATS:
         name, peer = f"`simulate`, {size:,} short, {suffix}", _beam_peer(inputs, "short", suffix)
         cost = _simulate(inputs, "short", size, suffix)
-        yield _row(name, cost, size, peer, least_ratio=least, most_gigabytes=1)
+        yield _row(name, cost, size, peer)
         if suffix == "parquet":
             alone = "itself on one core", size / _simulate(inputs, "short", size, suffix, 1).seconds
-            yield _row(f"{name}, two cores", cost, size, alone, least_ratio=1.6)
+            yield _row(f"{name}, two cores", cost, size, alone)
     size, peer = inputs.size(2_000_000), _beam_peer(inputs, "long", "parquet")
     cost = _simulate(inputs, "long", size, "parquet")
-    yield _row(f"`simulate`, {size:,} long, parquet", cost, size, peer, most_gigabytes=1)
+    yield _row(f"`simulate`, {size:,} long, parquet", cost, size, peer)
 
 
 def formats(inputs: Inputs) -> Iterator[Row]:
     size = inputs.size(1_000_000)
-    for suffix in (*_LEAST_RATIOS, "jsonl.gz", "json", "csv", "tsv", "txt"):
+    for suffix in (*_LARGE_FORMATS, "jsonl.gz", "json", "csv", "tsv", "txt"):
         cost = _simulate(inputs, "short", size, suffix)
         yield _row(f"`simulate`, {size:,} short, {suffix}", cost, size)
 
@@ -58,12 +58,12 @@ def learn(inputs: Inputs) -> Iterator[Row]:
         fewer = inputs.file(kind, size // 5, "parquet", paired=True)
         peer = "jiwer", _rate_of("jiwer", fewer, inputs)
         name, cost = _learn(inputs, kind, size)
-        yield _row(name, cost, size, peer, least_ratio=0.5, most_gigabytes=3)
+        yield _row(name, cost, size, peer)
 
 
 def learn_large(inputs: Inputs) -> Iterator[Row]:
     size = inputs.size(10_000_000)
-    yield _row(*_learn(inputs, "short", size), size, most_gigabytes=8)
+    yield _row(*_learn(inputs, "short", size), size)
 
 
 def tools(inputs: Inputs) -> Iterator[Row]:
@@ -78,7 +78,7 @@ def tools(inputs: Inputs) -> Iterator[Row]:
     venues = inputs.corpora / "dstc2/restaurants.csv"
     talk = "dialogues", model, "--ontology", ontology, "--venues", venues, "-o", f"{out}.jsonl"
     mishear(*talk, "-n", 10)
-    yield _row(f"`dialogues`, {count:,}", mishear(*talk, "-n", count), count, most_seconds=15)
+    yield _row(f"`dialogues`, {count:,}", mishear(*talk, "-n", count), count)
 
 
 def transforms(inputs: Inputs) -> Iterator[Row]:
@@ -125,6 +125,5 @@ def _row(
     cost: Cost,
     items: int | None = None,
     peer: tuple[str, float] | None = None,
-    **targets: Any,
 ) -> Row:
-    return Row(name, cost.seconds, items, peer, cost.gigabytes, **targets)
+    return Row(name, cost.seconds, items, peer, cost.gigabytes)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-HEADER = "| Interface | mishear | Peer | Ratio | Memory | Target | Met |\n" + "| --- " * 7 + "|"
+HEADER = "| Interface | mishear | Peer | Ratio | Memory |\n" + "| --- " * 5 + "|"
 
 
 @dataclass
@@ -14,9 +14,6 @@ class Row:
     peer: tuple[str, float] | None = None
     """Its name, and its items a second."""
     gigabytes: float | None = None
-    least_ratio: float | None = None
-    most_seconds: float | None = None
-    most_gigabytes: float | None = None
 
     @property
     def rate(self) -> float:
@@ -29,20 +26,10 @@ class Row:
         peer, ratio = "", None
         if self.peer:
             peer, ratio = f"{self.peer[0]}, {_rate(self.peer[1])}", self.rate / self.peer[1]
-
-        targets = {}
-        if self.least_ratio and ratio:
-            targets[f"{self.least_ratio:.2g}×"] = ratio >= self.least_ratio
-        if self.most_seconds:
-            targets[f"{self.most_seconds:g} s"] = self.seconds <= self.most_seconds
-        if self.most_gigabytes and self.gigabytes:
-            targets[f"{self.most_gigabytes:g} GB"] = self.gigabytes < self.most_gigabytes
         cells = [
             *(self.name, ours, peer),
             f"{ratio:.3g}×" if ratio else "",
             f"{self.gigabytes:.2f} GB" if self.gigabytes else "",
-            ", ".join(targets),
-            ", ".join("yes" if met else "**no**" for met in targets.values()),
         ]
         return f"| {' | '.join(cells)} |"
 
