@@ -152,11 +152,11 @@ def test_the_stages_give_the_fused_rows(model, nbest, rows):
 
 
 @pytest.mark.parametrize("origins", [{}, {"origins": [7]}])
-def test_a_candidate_of_the_users_own_comes_out_as_written(model, origins):
+def test_a_candidate_of_the_users_own_comes_out_in_the_recognisers_style(model, origins):
     candidates = [{"hypothesis": "wb Quite new", "draws": 1, "edits": 2} | origins]
     turns = pa.table({"id": [1], "reference": ["wb wc"], "candidates": [candidates]})
     [row] = resample_candidates(Run(mishear.load(model, nbest=3)), turns).to_pylist()
-    assert row["hypothesis"] == row["nbest"][0]["hypothesis"] == "wb Quite new"
+    assert row["hypothesis"] == row["nbest"][0]["hypothesis"] == "wb quite new"
     assert len(row["nbest"]) == 3
 
 

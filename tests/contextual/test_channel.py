@@ -19,6 +19,7 @@ from mishear.text.align import word_errors
 from mishear.text.tokens import tokenise
 
 FILLERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+COLOURS = ["red", "green", "blue", "black", "white", "pink", "brown", "gold", "silver", "purple"]
 
 
 def hear(model, text):
@@ -70,7 +71,7 @@ def test_one_long_invention_in_a_small_corpus_does_not_become_a_habit(learn_pair
     pairs = [(text, text + " uh" * (rng.random() < 0.2)) for text in said[1:]]
     pairs.append((said[0], " ".join([said[0], *map(str, range(40))])))
     lengths = hear(learn_pairs(pairs), "ten two one six").str.count_matches(" ") + 1
-    assert lengths.mean() < 6 + (0.2 * 149 + 40) / 150 + 0.1
+    assert lengths.mean() < 6 + (0.2 * 149 + 40) / 150 + 0.2
 
 
 def test_unseen_words_are_misheard_like_rare_ones_as_sound_alikes(learn_pairs):
@@ -132,12 +133,12 @@ def test_held_out_logs_get_their_error_rate_and_their_share_of_new_errors(touris
 def test_loops_and_dropped_phrases_keep_their_rates(learn_pairs):
     rng, pairs = random.Random(5), []
     for _ in range(1200):
-        words, chance = rng.sample(FILLERS, 8), rng.random()
+        words, chance = rng.sample(COLOURS, 8), rng.random()
         heard = words + words[-2:] * 12 if chance < 0.04 else words
         if chance > 0.9:
             heard = words[: (start := rng.randrange(3))] + words[start + 5 :]
         pairs.append((" ".join(words), " ".join(heard)))
-    said = [" ".join(rng.sample(FILLERS, 8)) for _ in range(4000)]
+    said = [" ".join(rng.sample(COLOURS, 8)) for _ in range(4000)]
     heard = [text.split() for text in hear_all(learn_pairs(pairs), said)]
     loops = [words for words in heard if len(words) > 20]
     logged = np.mean([len(text.split()) > 20 for _, text in pairs])

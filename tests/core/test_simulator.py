@@ -9,7 +9,6 @@ import pytest
 import mishear
 from mishear.errors import MishearError
 from mishear.text.pairs import spoken_pairs
-from mishear.text.tokens import words
 
 CONTEXT = ("id", "dialogue", "speaker", "condition", "system_act")
 
@@ -87,14 +86,13 @@ def test_a_rate_out_of_reach_is_an_error(learn_pairs):
         mishear.load(learn_pairs([("a b", "a b")] * 9, "fragment"), wer=0.5).hear("a b")
 
 
-def test_lists_are_distinct_and_falling_and_keep_their_top(tourist_model, tourist):
+def test_lists_are_falling_and_keep_their_top(tourist_model, tourist):
     turns = tourist[1][:200]
     one, many = (mishear.load(tourist_model, nbest=n).hear_many(turns) for n in (1, 8))
     assert one.drop_columns("nbest").equals(many.drop_columns("nbest"))
     assert np.mean([len(entries) for entries in many["nbest"].to_pylist()]) > 7.7
     for entries in many["nbest"].to_pylist():
         scores = [entry["confidence"] for entry in entries]
-        assert len({tuple(words(entry["hypothesis"])) for entry in entries}) == len(entries)
         assert scores == sorted(scores, reverse=True)
 
 

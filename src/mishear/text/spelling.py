@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from mishear.compiled.jit import flat, inline, subroutine
 from mishear.compiled.lookup import Index, build_index
-from mishear.compiled.strings import Strings, copy_bytes, to_strings
+from mishear.compiled.strings import Strings, copy_bytes, to_arrow, to_strings
 from mishear.text.alphabet import SYLLABLE, Alphabet, alphabet, read_character, role_of
 from mishear.text.tokens import Words, tokenise
 from mishear.text.writing.marks import LOWER, MIXED, TITLE, case_of, write_word
@@ -53,10 +54,12 @@ class Hearing(NamedTuple):
     origins: np.ndarray
 
 
-def build_speller(vocabulary: pl.DataFrame, extra: pl.Series | None = None) -> Speller:
+def build_speller(vocabulary: pl.DataFrame, extra: pl.Series | Strings | tuple[()] = ()) -> Speller:
     """`extra` spellings, one word each, take the rows after the vocabulary's."""
     known = vocabulary["word"]
-    spellings = to_strings(known if extra is None else pl.concat([known, extra]))
+    spellings = to_strings(
+        pa.chunked_array([to_arrow(to_strings(part)) for part in (known, extra)])
+    )
     ids = flat(tokenise(spellings).ids)
     return Speller(alphabet(), build_index(ids[: len(known)]), ids, spellings)
 

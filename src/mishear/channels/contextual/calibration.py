@@ -18,7 +18,7 @@ from mishear.model.folder import Model
 Trial = Callable[[Model], np.ndarray]
 """From the channel's part of a model, a row of each turn's word errors for each of some draws."""
 
-_ROUNDS, _FEWEST_DIALOGUES = 4, 20
+_ROUNDS, _FEWEST_DIALOGUES = 5, 20
 _PRIOR_ERRORS = 30.0
 _BURSTS_PER_VARIANCE = 0.25  # The most that a variance in log-odds can add, so steps fall short.
 
@@ -26,6 +26,7 @@ _BURSTS_PER_VARIANCE = 0.25  # The most that a variance in log-odds can add, so 
 def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> Model:
     """`real` has each turn's word errors."""
     context, neighbours = context_hashes(turns), _neighbouring_turns(turns)
+    step = earlier = 0.0
     for _ in range(_ROUNDS):
         simulated, effects = trial(part), part.tables["effects"]
         usual = simulated.mean(axis=0)
@@ -48,7 +49,10 @@ def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> M
                 DIALOGUE,
                 (pl.sum_horizontal("effect", "shift") - total.mean()) * (stretch - 1),
             )
-        shift = round(part.manifest["contextual"]["shift"] + float(overall), 4)
+        # The secant method: where most runs are rejected, the rate follows the odds only slowly.
+        slope = np.clip((earlier - overall) / step, 0.2, 1) if abs(step) > 0.1 else 1
+        step, earlier = float(overall / slope), overall
+        shift = round(part.manifest["contextual"]["shift"] + step, 4)
         part |= Model(
             {"contextual": part.manifest["contextual"] | {"shift": shift}}, {"effects": effects}
         )

@@ -5,7 +5,6 @@ import threading
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from mishear.channels.base import Channel, Grammar
 from mishear.channels.contextual import draw
@@ -19,7 +18,7 @@ from mishear.channels.contextual.tables import knowledge
 from mishear.compiled.jit import flat
 from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
-from mishear.compiled.strings import hash_strings, to_arrow
+from mishear.compiled.strings import hash_strings
 from mishear.confidence.cells import BY_CONDITION, BY_SENTENCE, BY_SHAPE
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
@@ -53,8 +52,7 @@ class ContextualChannel(Channel):
     @cached_property
     def speller(self) -> Speller:
         """The lexicon's words follow the vocabulary's."""
-        extra = pl.Series(to_arrow(self.lexicon.spellings))
-        return build_speller(self.model.tables["vocabulary"], extra)
+        return build_speller(self.model.tables["vocabulary"], self.lexicon.spellings)
 
     def knows(self, field: str, value: object) -> bool:
         effects = self.model.tables["effects"]

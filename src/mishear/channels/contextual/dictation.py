@@ -21,7 +21,7 @@ _SHARPNESS = 6.0
 
 
 def fit_rates(moves: np.ndarray, prior: list[float]) -> list[float]:
-    """From the moves made at dictated words."""
+    """From the moves made at dictated digits."""
     kinds = KIND_OF[moves[moves != KEEP]]
     outcomes = np.select([kinds == DELETE, kinds == INSERT], [LOST, DOUBLED], SWAPPED)
     counts = np.bincount(outcomes, minlength=len(prior)) + _PRIOR_WORDS * np.array(prior)

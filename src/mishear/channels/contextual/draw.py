@@ -81,6 +81,7 @@ def draw(
     read_words(known, said.words.ids, 0, said.size)
     find_dictation(known, said.size)
     setting, burst, shift = effects_of(tables.effects, turn)
+    odds *= np.exp(shift)
     scratch.features[where.SETTING], scratch.features[where.BURST] = setting, burst
     scratch.heard[0], scratch.heard[1] = scratch.said[start - 2], scratch.said[start - 1]
     history = History(start, KEEP, KEEP, 0, 0, start, in_record(known, scratch.said[start - 1]))
@@ -96,17 +97,17 @@ def draw(
             history = advance(known, history, KEEP, 1)
             continue
         ordinary = next_dictated(known, max(ordinary, place), stop)
-        error = odds * _odds_of_error(tables, turn, history, shift) if odds else 0.0
+        error = odds * _odds_of_error(tables, turn, history) if odds else 0.0
         tried = min(tables.tries * error / (1 + error), 1.0)
         if uniform(here, 0) < tried:
             run = begin_run(known, history, size - first, said.size, likeness)
             spare = most_words(stop - start) - 3 * (stop - place) - (run.heard_at - FIRST_HEARD)
-            steps, after = _plan(tables, turn, history, ordinary, spare, shift, here)
+            steps, after = _plan(tables, turn, history, ordinary, spare, here)
             last, recalled, alike = _write(tables, run, steps, after.place, ~here, hearing, first)
             if last < 0:
                 return last
             describe_run(known, run, after.place, last, recalled)
-            error *= _odds(tables.plausibility, scratch, plausibility.FEATURES, 0.0) ** SHARPNESS
+            error *= _odds(tables.plausibility, scratch, plausibility.FEATURES) ** SHARPNESS
             if steps and uniform(here, -1) * tried * (1 + error) < error:
                 history, size, likeness = after, first + last, alike
                 if history.place == ordinary:
@@ -137,22 +138,22 @@ def begin_run(known: Knowledge, history: History, heard_at: int, size: int, like
 
 
 @subroutine
-def _odds(network: Network, scratch: Scratch, features: int, shift: float) -> float:
+def _odds(network: Network, scratch: Scratch, features: int) -> float:
     """Of the first output, leaving the hidden units' sums for the others."""
     sums = scratch.sums[0]
     add_rows(network.hidden, scratch.features, 0, features, scratch.sums[2], sums)
-    return np.exp(min(output_of(network, sums, 0) + shift, 30.0))
+    return np.exp(min(output_of(network, sums, 0), 30.0))
 
 
 @inline
-def _odds_of_error(tables: Tables, turn: Utterance, history: History, shift: float) -> float:
+def _odds_of_error(tables: Tables, turn: Utterance, history: History) -> float:
     describe_step(tables.known, turn.said.words, 0, turn.said.size, history)
-    return _odds(tables.where, tables.known.scratch, where.FEATURES, shift)
+    return _odds(tables.where, tables.known.scratch, where.FEATURES)
 
 
 @subroutine
 def _plan(
-    tables: Tables, turn: Utterance, history: History, stop: int, spare: int, shift: float, key: int
+    tables: Tables, turn: Utterance, history: History, stop: int, spare: int, key: int
 ) -> tuple[int, History]:
     """Fill the plan with the links of a run of errors, which may insert `spare` words."""
     steps = 0
@@ -172,8 +173,8 @@ def _plan(
             steps += 1
         spare -= length * (words_said(LINKS[move]) == 0)
         history = advance(tables.known, history, move, length)
-        # The dial changes how often errors begin, and not how they go on.
-        error = _odds_of_error(tables, turn, history, shift) if history.place < stop else 0.0
+        # The dial and calibration change how often errors begin, and not how they go on.
+        error = _odds_of_error(tables, turn, history) if history.place < stop else 0.0
         if uniform(key, 3 * steps) * (1 + error) >= error:
             return steps, history
 

@@ -106,7 +106,7 @@ def _trained(
         "plausibility_network": store_network(NETWORKS["plausibility_network"]()),
     }
     earlier = base.manifest["contextual"] if base else UNFITTED
-    dictated = examples.moves[examples.steps[:, DICTATED] > 0]
+    dictated = examples.moves[examples.steps[:, DICTATED] == 1]  # Letters may be stammers.
     fitted = UNFITTED | {"dictation": fit_rates(dictated, earlier["dictation"])}
     part = Model({"contextual": fitted}, tables)
     simulated = [

@@ -161,7 +161,7 @@ def describe_step(known: Knowledge, words: Words, first: int, size: int, history
         3 * min(history.errors / (place + 3), 1.0),
         min(history.errors, 1) / (1 + history.calm),
     )
-    out[DICTATED] = known.scratch.dictated[place]
+    out[DICTATED] = known.scratch.dictated[place] * (0.5 + 0.5 * traits[word, NUMBER])
     store(out, 22, language + sound + form + past)
 
 
