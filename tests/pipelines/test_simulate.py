@@ -42,7 +42,7 @@ def test_wer_is_tuned_on_the_input(mishear, here, model, read_rows):
 def test_it_works_in_a_shell_pipe(mishear, here, model, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a cheap bar\n007\n")))
     printed = mishear("simulate", model, "-", "-o", "-", "--wer=0")
-    assert printed.out == "a cheap bar\n007\n"
+    assert printed.out == "a cheap bar\nzero zero seven\n"
     assert not list(here.iterdir())
 
 

@@ -21,6 +21,7 @@ import polars as pl
 
 from mishear import ready_made
 from mishear.errors import MishearError
+from mishear.forking import fork_safe
 from mishear.schemas import avro_schema, to_arrow_schema
 
 FORMAT_VERSION = 2
@@ -176,6 +177,7 @@ class _Tables(Mapping[str, pl.DataFrame]):
         return len(self._encoded)
 
 
+@fork_safe
 def _table(content: bytes) -> pl.DataFrame:
     # polars refuses a file with no rows, whose one marker is the one that ends its header.
     if content.index(_MARKER) + len(_MARKER) == len(content):
