@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +12,8 @@ from mishear.tourist import CORPUS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
+# A shell makes its background jobs ignore Ctrl-C, which some tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

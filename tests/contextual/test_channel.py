@@ -12,6 +12,7 @@ import mishear
 from mishear.channels.contextual.record import logged_gain
 from mishear.compiled.strings import to_arrow
 from mishear.corpus.settings import LearnSettings, UserFile
+from mishear.errors import MishearError
 from mishear.language.general import general_english
 from mishear.learning.fitting import learn
 from mishear.phonetics.pronounce import Pronouncer
@@ -256,3 +257,9 @@ def test_the_users_language_model_is_mixed_in():
     assert (
         logged_gain(channel.record, thai, food)[1] > logged_gain(channel.record, thai, thai)[1] + 2
     )
+
+
+def test_a_turn_that_is_too_long_once_spoken_is_refused(learn_pairs):
+    numbers = "call 415-555-0134 " * 3000
+    with pytest.raises(MishearError, match="20,000 words"):
+        learn_pairs([("yes", "yet"), (numbers, numbers)])

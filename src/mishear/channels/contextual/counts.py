@@ -26,6 +26,7 @@ from mishear.corpus.counts import (
     ordered,
     tally,
 )
+from mishear.corpus.privacy import WITHHELD_ID, Privacy
 from mishear.model.folder import Model
 from mishear.text.tokens import END, START, Tokens, tokenise
 
@@ -94,8 +95,21 @@ def count_heard_pairs(batch: Aligned) -> pl.DataFrame:
     return tally(pl.DataFrame({"before": words[0], "word": words[1]}))
 
 
+def withhold_neighbours(moves: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:
+    """Where a rare run of digits or characters may not be stored, the word keeps its own record."""
+    names = ("before", "word", "after")
+    alone = pl.DataFrame([privacy.mask_ids(moves.select(name))[name] for name in names])
+    together = privacy.mask_ids(moves.select(names))
+    spells = (together["word"] != alone["word"]) | (together["after"] != alone["after"])
+    return moves.with_columns(
+        before=pl.when(spells).then(WITHHELD_ID).otherwise(alone["before"]),
+        word=alone["word"],
+        after=privacy.mask_ids(moves.select(names[1:]))["after"],
+    )
+
+
 COUNTERS = {
-    "moves": Counter(count_moves, {"common_said": ("before", "word", "after")}),
+    "moves": Counter(count_moves, withhold=withhold_neighbours),
     "confusions": Counter(count_confusions, {"common_said": SAID, "common": HEARD}),
     "heard_pairs": Counter(count_heard_pairs, {"common": ("before", "word")}),
 }

@@ -19,7 +19,7 @@ from mishear.channels.contextual.tables import MOST_PROPOSALS, knowledge
 from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
 from mishear.corpus.aligned import Aligned
-from mishear.text.tokens import Words
+from mishear.text.tokens import MAX_WORDS, Words
 
 _ERRORS_PER_FOLD, _ROWS_PER_ERROR = 4000, 32
 _HANDICAP = 3.0
@@ -52,6 +52,7 @@ def collect_examples(
     logged = pin(Logged(walk, links, Words(*said[:3]), said.offsets, batch.heard.ids))
     steps, parts = np.zeros((len(walk.row), where.FEATURES), np.float32), []
     guests = _guests_in_errors(batch, lexicon)
+    fits = np.maximum(said.sizes(), batch.heard.sizes()) <= MAX_WORDS  # Numbers grow when spoken.
     for turns, record in folds:
         notes = Notes(
             steps,
@@ -61,7 +62,7 @@ def collect_examples(
             np.zeros(errors, bool),
             np.zeros(2, np.int64),
         )
-        take_notes(pin(knowledge(lexicon, record, guests)), logged, turns, pin(notes))
+        take_notes(pin(knowledge(lexicon, record, guests)), logged, turns[fits[turns]], pin(notes))
         runs, count = notes.counts
         bounds = notes.bounds[: count + 1]
         parts.append(
@@ -73,7 +74,7 @@ def collect_examples(
             )
         )
     runs, *choices = map(np.concatenate, zip(*parts, strict=True))
-    made = walk.move != INSIDE
+    made = (walk.move != INSIDE) & fits[walk.row]
     words_left = (said.offsets[walk.row + 1] - walk.said_at)[made]
     return Examples(
         steps[made], walk.move[made], walk.row[made], words_left, runs, Choices(*choices)
@@ -97,8 +98,8 @@ def add_effects(sample: Aligned, examples: Examples) -> pl.DataFrame:
     wrong, turns = examples.moves != KEEP, examples.turns
     expected *= (wrong.sum() + 1) / (expected.sum() + 1)
     surplus, variance = (
-        np.bincount(turns, wrong - expected),
-        np.bincount(turns, expected * np.maximum(1 - expected, 0.05)),
+        np.bincount(turns, wrong - expected, sample.turns.num_rows),
+        np.bincount(turns, expected * np.maximum(1 - expected, 0.05), sample.turns.num_rows),
     )
     table, setting, burst = fit_effects(context_hashes(sample.turns), surplus, variance)
     examples.steps[:, where.SETTING], examples.steps[:, where.BURST] = setting[turns], burst[turns]

@@ -168,11 +168,11 @@ def _forms_in(
     language: Language, reference: str, hypothesis: str
 ) -> Iterator[tuple[Expression, str, str, str | None]]:
     """Each expression, the words before and after it, and its form."""
-    at = 0
+    at, meant = 0, _prices_and_times(language, reference)
     for start, stop, expression in language.find_written(hypothesis):
         yield from _in_words(language, hypothesis[at:start])
         if expression.kind in (Kind.RANGE, Kind.DIGITS) or expression.value[-3:-2] == ".":
-            expression = _as_meant(expression, language, reference)
+            expression = _as_meant(expression, meant)
         before = split_text(hypothesis[max(start - 24, 0) : start].lower())[-2:-1] or [""]
         after = split_text(hypothesis[stop : stop + 24].lower(), 1)[1:2] or [""]
         hour = expression.value.removesuffix(":00")
@@ -196,15 +196,13 @@ def _in_words(language: Language, text: str) -> Iterator[tuple[Expression, str, 
         yield expression, words[start - 1], words[stop], WORDS
 
 
-def _as_meant(expression: Expression, language: Language, reference: str) -> Expression:
+def _prices_and_times(language: Language, reference: str) -> dict[tuple[str, ...], Expression]:
+    """By the digits on either side of the point or colon."""
+    found = (said for _, _, said in reversed(language.find_written(reference)))
+    return {tuple(re.split("[.:]", e.value)): e for e in found if e.kind in (Kind.MONEY, Kind.TIME)}
+
+
+def _as_meant(expression: Expression, meant: dict[tuple[str, ...], Expression]) -> Expression:
     """The reference's price or time, where bare digits such as 15-43 stand for one."""
-    if expression.unit:
-        return expression
     digits = re.sub("[-.]", "", expression.value)
-    for _, _, said in language.find_written(reference):
-        if said.kind in (Kind.MONEY, Kind.TIME) and re.split("[.:]", said.value) == [
-            digits[:-2],
-            digits[-2:],
-        ]:
-            return said
-    return expression
+    return expression if expression.unit else meant.get((digits[:-2], digits[-2:]), expression)
