@@ -263,3 +263,10 @@ def test_a_turn_that_is_too_long_once_spoken_is_refused(learn_pairs):
     numbers = "call 415-555-0134 " * 3000
     with pytest.raises(MishearError, match="20,000 words"):
         learn_pairs([("yes", "yet"), (numbers, numbers)])
+
+
+def test_three_turns_teach_their_error_rate(learn_pairs):
+    said = ["i would like a cheap hotel", "what is the phone number", "thank you very much"]
+    model = learn_pairs(list(zip(said, ["i'm like a cow", "one more", said[2]], strict=True)))
+    errors, words = word_errors(said * 100, hear_all(model, said * 100))
+    assert errors.sum() / words.sum() == pytest.approx(0.6, abs=0.12)

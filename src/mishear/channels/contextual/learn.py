@@ -38,7 +38,7 @@ Builder = Callable[[Model], Callable[[Model, Record], Channel]]
 _FIRMNESS = 10.0
 """The precision of the prior on each weight."""
 _FIRMNESS_OF_A_BASE, _AMPLE_ERRORS = 50.0, 400
-"""With fewer errors it is firmer still, or one lucky call would move all the weights at once."""
+"""With fewer errors either is firmer still, or the weights would learn the turns by heart."""
 _TRIAL_WORDS, _MOST_DRAWS = 150_000, 20
 _SIMULATED_PER_REAL_RUN, _MOST_TRIES = 3, 3
 
@@ -97,7 +97,7 @@ def _trained(
         load_network(base.tables[name]) if base else prior() for name, prior in NETWORKS.items()
     )
     scarcity = max(1, _AMPLE_ERRORS / (evidence.sample.errors().sum() + 1))
-    firmness = float(_FIRMNESS_OF_A_BASE * scarcity) if base else _FIRMNESS
+    firmness = float(scarcity * (_FIRMNESS_OF_A_BASE if base else _FIRMNESS))
     examples = collect_examples(evidence.sample, lexicon, folds)
     tables = {
         "effects": add_effects(evidence.sample, examples),
