@@ -27,6 +27,7 @@ from mishear.compiled.jit import flat, inline
 from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.random import mix
 from mishear.language.general import END_ROW
+from mishear.text.expressions import english
 from mishear.text.tokens import tokenise
 
 Columns = Mapping[str, np.ndarray]
@@ -44,11 +45,10 @@ _COUNT_BITS, _STEPS_PER_DOUBLING = 10, 48
 COUNTS = (np.exp2(np.arange(1 << _COUNT_BITS) / _STEPS_PER_DOUBLING) - 1).astype(np.float32)
 _UNSEEN_PAIRS = 8.0
 _COMMONEST_WORDS = 2000
-_DIGITS = "zero one two three four five six seven eight nine"
+_DIGITS = " ".join(english.SMALL[:10])
 _LETTERS = " ".join(string.ascii_lowercase)
 _DOUBTFUL = "a i o oh double triple"
-_NUMBERS = f"""{_DIGITS} ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
-nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"""
+_NUMBERS = " ".join([*english.SMALL, *english.TENS, "hundred thousand million billion"])
 
 
 class Record(NamedTuple):

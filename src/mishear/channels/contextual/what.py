@@ -35,7 +35,6 @@ ERROR_FEATURES, FEATURES = 24, 56
 """The first describe the error, and the rest one proposal for it."""
 _SOUNDS_LIKE = 0.4
 _SAID_VOWELS, _SAID_NUMBER, _TIMES, _TIMES_HERE = range(FEATURES, FEATURES + 4)
-FORBIDDEN = -1.0
 
 
 def prior() -> Network:
