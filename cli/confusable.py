@@ -33,12 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", help="predict for this model's recogniser, with its language and lexicon"
     )
     parser.add_argument(
-        "--language", metavar="CODE", help="such as de or fr (default: guess from the script)"
+        "--language",
+        metavar="CODE",
+        help="the phrases' language, such as de or fr (default: guess from the script)",
     )
     parser.add_argument(
         "--lexicon", metavar="FILE", help="your own pronunciations, Kaldi or CMUdict style"
     )
-    parser.add_argument("--encoding", default="utf-8", help="of the phrases (default: utf-8)")
+    parser.add_argument("--encoding", default="utf-8", help="the file's encoding (default: utf-8)")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mishear.channels.registry import CHANNELS
-from mishear.cli.options import add_output_options, add_pipeline_options, positive
+from mishear.cli.options import add_output_options, add_pipeline_options, add_seed_option, positive
 from mishear.errors import MishearError
 
 if TYPE_CHECKING:
@@ -21,13 +21,22 @@ DIALOGUES_A_PROCESS = 4000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a folder learned from logs with acts")
     parser.add_argument(
-        "-n", "--count", type=positive, default=1000, metavar="N", help="dialogues (default: 1000)"
+        "-n",
+        "--count",
+        type=positive,
+        default=1000,
+        metavar="N",
+        help="how many dialogues (default: 1000)",
     )
     add_output_options(parser)
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    add_seed_option(parser)
 
     group = parser.add_argument_group("the user and the system")
-    group.add_argument("--ontology", metavar="FILE", help="slots and values (default: tourist)")
+    group.add_argument(
+        "--ontology",
+        metavar="FILE",
+        help="slots and their values, as JSON (default: the tourist domain)",
+    )
     group.add_argument(
         "--venues",
         metavar="FILE",
@@ -44,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="such as silence=0 or patience=2,4; may be repeated",
+        help="one of the users' Habits, such as silence=0 or patience=2,4; may be repeated",
     )
 
     group = parser.add_argument_group("hearing")
@@ -58,9 +67,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--nbest", type=positive, default=5, metavar="N", help="hypotheses a turn (default: 5)"
     )
     group.add_argument(
-        "--wer", type=float, metavar="RATE", help="word error rate (default: as learned)"
+        "--wer",
+        type=float,
+        metavar="RATE",
+        help="the word error rate to simulate (default: as learned)",
     )
-    group.add_argument("--decoder", metavar="NAME", help="logged, true or your module:function")
+    group.add_argument(
+        "--decoder",
+        metavar="NAME",
+        help="what turns words into acts: logged, true or your own module:function",
+    )
     add_pipeline_options(parser)
 
 

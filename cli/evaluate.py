@@ -5,7 +5,12 @@ import json
 from functools import partial
 from typing import Any
 
-from mishear.cli.options import add_page_option, add_pipeline_options, add_reading_options
+from mishear.cli.options import (
+    add_page_option,
+    add_pipeline_options,
+    add_reading_options,
+    add_seed_option,
+)
 
 _HINT = "Add -o report.html for the full report"
 _MEASURES = {
@@ -27,9 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--channel", metavar="NAME", help="the channel to judge in detail (default: the model's)"
     )
     parser.add_argument(
-        "--decoder", metavar="NAME", help="for both sides: logged, true, none or module:function"
+        "--decoder",
+        metavar="NAME",
+        help="the decoder of acts for both sides: logged, true, none or module:function",
     )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    add_seed_option(parser)
     parser.add_argument(
         "--as-published", action="store_true", help="judge Schatzmann's procedure as printed"
     )

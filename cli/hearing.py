@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from mishear.channels.registry import CHANNELS
-from mishear.cli.options import positive
+from mishear.cli.options import add_seed_option, positive
 
 if TYPE_CHECKING:
     from mishear import Simulator
@@ -26,21 +26,25 @@ def add_simulation_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"one of {', '.join(CHANNELS)} (default: the first of these in the model)",
     )
-    parser.add_argument("--nbest", type=positive, metavar="N", help="add lists of N hypotheses")
+    parser.add_argument(
+        "--nbest", type=positive, metavar="N", help="add n-best lists of up to N hypotheses"
+    )
     parser.add_argument(
         "--wer",
         type=float,
         metavar="RATE",
-        help="word error rate, such as 0.2 (default: as learned)",
+        help="the word error rate to simulate, in spoken form, such as 0.2 (default: as learned)",
     )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    add_seed_option(parser)
     parser.add_argument(
-        "--decoder", metavar="NAME", help="of acts: logged, true, none or your own module:function"
+        "--decoder",
+        metavar="NAME",
+        help="what turns words into acts: logged, true, none or your own module:function",
     )
     parser.add_argument(
         "--as-published",
         action="store_true",
-        help="Schatzmann's procedure as printed, which makes too few errors",
+        help="the fragment channel as Schatzmann printed it, which makes too few errors",
     )
 
 

@@ -21,14 +21,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="logs with a reference and a hypothesis in each row: files, folders, globs, or -",
     )
-    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="a folder to write")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="MODEL", help="the folder to write the model to"
+    )
     parser.add_argument(
         "--channel",
         choices=CHANNELS,
         metavar="NAME",
         help=f"build only one of {', '.join(CHANNELS)} (default: all that the corpus supports)",
     )
-    parser.add_argument("--language", metavar="CODE", help="for pronunciations, such as de or fr")
+    parser.add_argument(
+        "--language",
+        metavar="CODE",
+        help="the logs' language, such as de or fr, for its sounds and numbers (default: guess)",
+    )
     parser.add_argument(
         "--min-callers",
         type=positive,

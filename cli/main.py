@@ -55,15 +55,20 @@ def parse(argv: list[str]) -> argparse.Namespace:
     if not argv or argv[0] not in COMMANDS:
         _overview().parse_args(argv or ["--help"])
     name, *rest = argv
-    command = import_module(f"mishear.cli.{name}{'_' * iskeyword(name)}")
-    parser = _Parser(f"mishear {name}", description=f"{COMMANDS[name].capitalize()}.")
-    parser.set_defaults(command=name, run=command.run, summary=None, verbose=False)
-    command.add_arguments(parser)
+    parser = command_parser(name)
     reaches_s3 = any(argument.startswith("--s3_") for argument in rest)
     if parser.get_default("beam_flags") is None and not reaches_s3:
         return parser.parse_intermixed_args(rest)
     ours, beam_flags = split_beam_flags(parser, rest)
     return parser.parse_intermixed_args(ours, argparse.Namespace(beam_flags=beam_flags))
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    command = import_module(f"mishear.cli.{name}{'_' * iskeyword(name)}")
+    parser = _Parser(f"mishear {name}", description=f"{COMMANDS[name].capitalize()}.")
+    parser.set_defaults(command=name, run=command.run, summary=None, verbose=False)
+    command.add_arguments(parser)
+    return parser
 
 
 class _Parser(argparse.ArgumentParser):

@@ -11,6 +11,16 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="the same seed gives the same noise (default: 0)",
+    )
+
+
 def add_reading_options(parser: argparse.ArgumentParser, paired: bool = False) -> None:
     """With `paired`, the corpus may also come as a file of references and one of hypotheses."""
     group = parser.add_argument_group("reading")
@@ -30,15 +40,17 @@ def add_reading_options(parser: argparse.ArgumentParser, paired: bool = False) -
         action="append",
         default=[],
         metavar="FIELD=NAME",
-        help="the column that holds a field, such as reference=transcript; may be repeated",
+        help="a field's column, such as reference=Said, or turn= for none; may be repeated",
     )
     group.add_argument(
         "--input-format",
         choices=INPUT_FORMATS,
         metavar="FORMAT",
-        help=f"when a file's name does not tell: {', '.join(INPUT_FORMATS)}",
+        help=f"the input's format, when its name does not tell: {', '.join(INPUT_FORMATS)}",
     )
-    group.add_argument("--encoding", default="utf-8", help="of text files (default: utf-8)")
+    group.add_argument(
+        "--encoding", default="utf-8", help="the encoding of text files (default: utf-8)"
+    )
     group.add_argument(
         "--rejects", metavar="FILE", help="set bad rows aside here, with reasons, and carry on"
     )
@@ -56,7 +68,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         "--format",
         choices=OUTPUT_FORMATS,
         metavar="FORMAT",
-        help=f"of the output, when its name does not tell: {', '.join(OUTPUT_FORMATS)}",
+        help=f"the output's format, when its name does not tell: {', '.join(OUTPUT_FORMATS)}",
     )
 
 

@@ -8,6 +8,7 @@ from mishear.cli.options import (
     add_output_options,
     add_pipeline_options,
     add_reading_options,
+    add_seed_option,
     positive,
 )
 from mishear.errors import MishearError
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--samples", type=positive, default=1, metavar="N", help="record each row N times"
     )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+    add_seed_option(parser)
     parser.add_argument(
         "--takes",
         metavar="FOLDER",
@@ -47,10 +48,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=decibels,
         default=SNRS,
         metavar="DB,...",
-        help="signal-to-noise ratios; inf is no noise "
+        help="speech over pink noise; inf adds none "
         f"(default: {','.join(f'{snr:g}' for snr in SNRS)})",
     )
-    speech.add_argument("--wideband", action="store_true", help="leave out the telephone band")
+    speech.add_argument(
+        "--wideband", action="store_true", help="leave out the 300 to 3,400 Hz telephone band"
+    )
 
     hearing = parser.add_argument_group("recogniser")
     hearing.add_argument(
@@ -67,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     }.items():
         hearing.add_argument(f"--{name}", metavar="FILE", help=f"for pocketsphinx: {meaning}")
     hearing.add_argument(
-        "--language", default="en", metavar="CODE", help="for whisper (default: en)"
+        "--language", default="en", metavar="CODE", help="for whisper: the language (default: en)"
     )
     add_reading_options(parser)
     add_pipeline_options(parser)

@@ -35,7 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="sentences, with any intents and slots or entities: files, folders, globs, or -",
     )
     parser.add_argument(
-        "--bot", required=True, metavar="MODULE:FUNCTION", help="takes a text; plain or async"
+        "--bot",
+        required=True,
+        metavar="MODULE:FUNCTION",
+        help="your bot: a function of a text, plain or async, imported from the current folder",
     )
     parser.add_argument(
         "--fail-under", type=float, metavar="RATE", help="exit 4 under this pass rate, such as 0.9"
@@ -48,10 +51,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="hear each case N times (default: 10)",
     )
     parser.add_argument(
-        "--concurrency", type=positive, default=1, metavar="N", help="calls at once (default: 1)"
+        "--concurrency",
+        type=positive,
+        default=1,
+        metavar="N",
+        help="calls to the bot at once (default: 1)",
     )
     parser.add_argument(
-        "--timeout", type=float, default=30.0, metavar="SECONDS", help="for one call (default: 30)"
+        "--timeout",
+        type=float,
+        default=30.0,
+        metavar="SECONDS",
+        help="fail a call that takes longer (default: 30)",
     )
     add_page_option(parser)
     parser.add_argument("--junit", metavar="FILE", help="write the report as JUnit XML")
@@ -68,6 +79,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_simulation_options(parser)
     add_reading_options(parser)
+    for option in _UNUSED:  # Parsed only so that they can be refused with their reason.
+        parser._option_string_actions[f"--{option}"].help = argparse.SUPPRESS
 
 
 def run(args: argparse.Namespace) -> int:

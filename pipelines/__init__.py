@@ -1,4 +1,4 @@
-"""The stage graphs."""
+"""Learning and simulating, each as one PTransform."""
 
 from mishear.pipelines.composites import Learn, Simulate
 

@@ -1,4 +1,9 @@
-"""PTransforms over the core, one for each stage. `mishear.pipelines` puts them together."""
+"""A PTransform for each stage. `mishear.pipelines` puts them together.
+
+A stage of simulation takes batches and gives batches, or takes rows and gives dicts. A block of
+learning takes `(aligned, survey, *parts)`, where the parts come from the blocks that it needs, or
+`aligned` alone, and then makes the rest itself. It gives its own part of the model.
+"""
 
 from mishear.transforms.counting import AlignPairs, CountTable, MergeCounts
 from mishear.transforms.fitting import (

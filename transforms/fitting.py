@@ -130,7 +130,7 @@ class FitModel(LearningStep):
 
 
 class WriteModel(beam.PTransform):
-    """Gives one dict: the `model`'s folder, and a `summary` in lines of what was learned."""
+    """Writes the folder. Gives one dict: its path as `model`, and a `summary` in lines."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         super().__init__()

@@ -17,10 +17,9 @@ def learn_settings(
     base: str | None = None,
     **paths: str | None,
 ) -> LearnSettings:
-    """`paths` are of `lm`, `ontology`, `lexicon` and `tasks`.
+    """The settings of `mishear learn`, for `FitModel` and its blocks.
 
-    They are checked now rather than after all the counting. The language model and the base may be
-    large, so they stay out of the pipeline's graph, and a worker reads them.
+    `paths` are of `lm`, `ontology`, `lexicon` and `tasks`, and are checked at once.
     """
     files: dict[str, Any] = {
         n: UserFile(path, read_file(path)) for n, path in paths.items() if path
@@ -28,6 +27,7 @@ def learn_settings(
     for option, parse in (("lm", parse_language), ("ontology", parse_ontology)):
         if option in files:
             parse(files[option].content, files[option].name)
+    # The language model and the base may be large, so a worker reads them, by their paths.
     if "lm" in files:
         files["lm"] = UserFile(absolute(files["lm"].name))
     if base is not None:

@@ -34,7 +34,7 @@ class Source:
 
 @dataclass
 class ReadTurns(beam.PTransform):
-    """Gives the batches, and one dict that counts the rows `read` and, of those, `rejected`."""
+    """Reads files. Gives their batches, and one dict that counts rows `read` and `rejected`."""
 
     source: Source
 

@@ -12,7 +12,7 @@ from mishear.transforms.batches import Batch, pack, unpack
 
 
 class SampleTurns(beam.PTransform):
-    """Batches to one table: `sample_turns` of them all."""
+    """Batches to one table: the bounded sample, chosen by hash, on which blocks are fitted."""
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
         return (

@@ -107,44 +107,69 @@ class ApplyStage(beam.PTransform):
 
 
 class NumberSamples(Stage):
+    """Repeats each turn `samples` times, numbered in `sample`."""
+
     step = stages.number_samples
 
 
 class GenerateUtterances(Stage):
+    """Puts `act` into words, as `reference`, where a turn has none."""
+
     step = stages.generate_utterances
 
 
 class SpeakExpressions(Stage):
+    """Adds the spoken form of `reference`, in which "$15" is "fifteen dollars"."""
+
     step = stages.speak_expressions
 
 
 class MishearWords(Stage):
+    """Passes the words through the channel, for a `hypothesis` and any `nbest`.
+
+    Where `SpeakExpressions` has not run, this does its work and that of `WriteHypotheses` too.
+    """
+
     step = stages.mishear_words
 
 
 class WriteHypotheses(Stage):
+    """Writes each hypothesis as the recogniser would: its digits, capitals and punctuation."""
+
     step = stages.write_hypotheses
 
 
 class DecodeActs(Stage):
+    """Adds `heard_act`, if the model has a decoder."""
+
     step = stages.decode_acts
 
 
 class ScoreConfidence(Stage):
+    """Adds `confidence`. It needs the fields that begin with `_`, so pass those on."""
+
     step = stages.score_confidence
 
 
 class CarryLabels(Stage):
+    """Moves `entities` and BIO tags to their places in the hypothesis."""
+
     step = stages.carry_labels
 
 
 class DrawFragments(Stage):
+    """The `fragment` channel's first step: cuts the reference into `fragments`."""
+
     step = fragment_stages.draw_fragments
 
 
 class ConfuseFragments(Stage):
+    """The `fragment` channel's second step: replaces `fragments` with misheard `candidates`."""
+
     step = fragment_stages.confuse_fragments
 
 
 class ResampleCandidates(Stage):
+    """The `fragment` channel's last step: draws `hypothesis` and any `nbest` from `candidates`."""
+
     step = fragment_stages.resample_candidates

@@ -15,7 +15,10 @@ from mishear.transforms.batches import Batch
 
 @dataclass
 class WriteTurns(beam.PTransform):
-    """Gives one dict: the rows `written` and the `files`, after whatever `counts` holds."""
+    """Writes batches where `mishear.formats.plan_output` says.
+
+    Gives one dict: the rows `written` and the `files`, after whatever `counts` holds.
+    """
 
     output: Output
     counts: beam.PCollection | None = None

@@ -3,9 +3,10 @@
 from mishear.dialogue.conversation import SUCCESS_REWARD, Conversation, World
 from mishear.dialogue.corpus import dialogues_about, simulate_dialogues
 from mishear.dialogue.domain import Domain, domain_from_acts
+from mishear.dialogue.form import FormWorld
 from mishear.dialogue.goal import Goal
 from mishear.dialogue.habits import Habits
-from mishear.dialogue.manager import BeliefManager
+from mishear.dialogue.manager import BeliefManager, Manager
 from mishear.dialogue.policies import LearnedPolicy, rule_policy
 from mishear.dialogue.reading import read_domain, tourist_domain
 from mishear.dialogue.reinforcement import train_policy
@@ -15,9 +16,11 @@ __all__ = [
     "BeliefManager",
     "Conversation",
     "Domain",
+    "FormWorld",
     "Goal",
     "Habits",
     "LearnedPolicy",
+    "Manager",
     "World",
     "dialogues_about",
     "domain_from_acts",

@@ -22,6 +22,7 @@ from mishear.dialogue.user import User
 from mishear.errors import MishearError
 
 SUCCESS_REWARD = 20
+"""What a successful dialogue earns. Each turn costs 1."""
 MAX_TURNS = 30
 
 Policy = Callable[[Any, Random], str]  # A manager and random numbers in, one of its actions out.
@@ -29,7 +30,10 @@ Policy = Callable[[Any, Random], str]  # A manager and random numbers in, one of
 
 @dataclass(frozen=True)
 class World:
-    """Everything but the policy. With no listener, every act is heard perfectly."""
+    """All of a dialogue but the policy: a domain, a `Simulator` as `listener`, and users' habits.
+
+    With no listener, every act is heard perfectly.
+    """
 
     domain: Domain
     listener: ErrorSimulator | None = None
@@ -44,7 +48,7 @@ class World:
 
 
 class Conversation:
-    """One dialogue, a turn at a time."""
+    """One dialogue: its `user`, `manager`, `turns` and `reward` so far, and if it is `over`."""
 
     def __init__(self, world: World, manager: Manager, name: str) -> None:
         random = Random(name)
@@ -73,6 +77,7 @@ class Conversation:
         return self._settle(action, hear(self.world.listener, exchange))
 
     def run(self, policy: Policy) -> "Conversation":
+        """Let `policy(manager, random)` choose each action to the end, and return the dialogue."""
         while not self.over:
             self.step(policy(self.manager, self.random))
         return self

@@ -32,7 +32,7 @@ def simulate_dialogues(
     policy: Policy = rule_policy,
     habits: Habits = DSTC2_CALLERS,
 ) -> pa.Table:
-    """The turns of the dialogues with these numbers. Each is the same in any company."""
+    """The rows of `mishear dialogues`. A dialogue depends on its number, not on the others."""
     world = World(domain, simulator, habits)
     rows = [row for n in numbers for row in _rows(world.start(f"{seed}-{n}").run(policy))]
     return pa.Table.from_pylist(rows, _SCHEMA)

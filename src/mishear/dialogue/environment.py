@@ -1,4 +1,4 @@
-"""Dialogues as a Gymnasium environment."""
+"""Dialogues as a Gymnasium environment, registered on import as `mishear/Dialogue-v0`."""
 
 from copy import deepcopy
 from typing import Any
@@ -13,13 +13,18 @@ from mishear.errors import MishearError, needs_extra
 with needs_extra("gym"):
     import gymnasium
 
+__all__ = ["DialogueEnv"]
+
 
 class DialogueEnv(gymnasium.Env):
-    """An observation is the manager's features, and action `i` is `actions[i]`.
+    """A world as an environment. An observation is `features()`, and action `i` is `actions[i]`.
 
     `info` always holds `action_mask`. It has the `goal` at the start, and `is_success` at the end.
     After a turn it has `system_act` and `act` as text, `system_parts` and `user_parts` as
     structures, and `hypotheses`: the parts of each act that was heard, with its chance.
+
+    The turn limit terminates an episode, and never truncates it. Each environment of
+    `gymnasium.make_vec` has its own users and errors.
     """
 
     metadata = {"render_modes": ["human", "ansi"], "render_fps": 1}  # noqa: RUF012
@@ -37,7 +42,7 @@ class DialogueEnv(gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        """The one option is `goal`: a `Goal`, or a dict of its fields."""
+        """`seed` fixes users and errors. The one option is `goal`: a `Goal`, or a dict of one."""
         super().reset(seed=seed)
         self.conversation = self.world.start(str(self.np_random.integers(1 << 62)))
         if options:

@@ -146,6 +146,8 @@ class FormConversation(Conversation):
 
 @dataclass(frozen=True)
 class FormWorld(World):
+    """Pietquin's task: a manager fills in a form to query a database, at the cost of his Eq. 10."""
+
     high_confidence: float = 0.5
 
     def start(self, name: str) -> FormConversation:

@@ -13,9 +13,12 @@ _TRIES_FOR_AN_IMPOSSIBLE_GOAL = 10
 
 @dataclass
 class Goal:
+    """What a user wants: an item that meets `constraints`, and its values of `requests`."""
+
     constraints: dict[str, str]
     requests: list[str] = field(default_factory=list)
-    relaxation: Item | None = None  # What a constraint becomes once it is known to be impossible.
+    relaxation: Item | None = None
+    """What a constraint becomes once it is known to be impossible."""
     wants_alternative: bool = False
     booking: dict[str, str] = field(default_factory=dict)
 

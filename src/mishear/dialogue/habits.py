@@ -9,23 +9,35 @@ from mishear.errors import MishearError
 
 @dataclass(frozen=True)
 class Habits:
-    """How users behave. The defaults follow DSTC2's callers.
+    """How users behave. The defaults follow DSTC2's callers, but `notices` is assumed.
 
     A tuple lists equally likely counts, of which each user draws one. The rest are chances.
     """
 
     constraints: tuple[int, ...] = (1, 2, 2, 2, 2, 3)
+    """Values that the goal asks an item to have."""
     requests: tuple[int, ...] = (1, 2, 2, 2, 3)
-    patience: tuple[int, ...] = (3, 4, 5, 6, 8, 10)  # Wrong offers and repetitions they will bear.
-    impossible: float = 0.4  # The first goal matches no item, and must be relaxed.
-    drops: float = 0.1  # Relaxing drops the constraint, rather than changing its value.
-    alternative: float = 0.15  # They ask for another item after a good one.
-    volunteers: float = 0.5  # They add one more constraint to a turn.
-    joins: float = 0.1  # They add one more request to a turn.
-    silence: float = 0.07  # A turn holds only noise.
-    corrects: float = 0.45  # They refuse a wrong value by giving the right one, not by "no" alone.
-    says_no: float = 0.5  # Such a correction begins with "no".
-    notices: float = 0.7  # They object to a wrong value that is confirmed only in passing.
+    """Details that they ask about it."""
+    patience: tuple[int, ...] = (3, 4, 5, 6, 8, 10)
+    """Wrong offers and repetitions that they bear before hanging up."""
+    impossible: float = 0.4
+    """The first goal matches no item, and must be relaxed."""
+    drops: float = 0.1
+    """Relaxing drops the constraint, rather than changing its value."""
+    alternative: float = 0.15
+    """They ask for another item after a good one."""
+    volunteers: float = 0.5
+    """They add one more constraint to a turn."""
+    joins: float = 0.1
+    """They add one more request to a turn."""
+    silence: float = 0.07
+    """A turn holds only noise."""
+    corrects: float = 0.45
+    """They refuse a wrong value by giving the right one, not by "no" alone."""
+    says_no: float = 0.5
+    """Such a correction begins with "no"."""
+    notices: float = 0.7
+    """They object to a wrong value that is confirmed only in passing."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

@@ -12,7 +12,10 @@ FEW = 4
 
 
 class Manager(Protocol):
-    """What a conversation, a learned policy and the environment need of any manager."""
+    """What a conversation, a learned policy and the environment need of any manager.
+
+    To use your own, subclass `World`, and return `Conversation(self, yours, name)` from `start`.
+    """
 
     actions: tuple[str, ...]
 
@@ -22,16 +25,27 @@ class Manager(Protocol):
     def allowed(self) -> list[bool]:
         """Which of `actions` make sense now."""
 
-    def speak(self, action: str) -> Act: ...
+    def speak(self, action: str) -> Act:
+        """The system act for one of `actions`."""
 
-    def listen(self, system: Act, hypotheses: HeardActs) -> None: ...
+    def listen(self, system: Act, hypotheses: HeardActs) -> None:
+        """Take in the answer to a system act: its decoded acts, each with its chance."""
 
 
 class BeliefManager:
-    """Its actions name no slot or value, so one policy serves any domain.
+    """The built-in manager. Its actions name no slot or value, so one policy serves any domain.
 
-    The belief fills them in: `confirm` takes the least certain slot, `offer` the likeliest goal.
-    A domain with booking adds the action `book`, and two features, after the others.
+    - `greet` says `welcomemsg()`, and `repeat` says `repeat()`.
+    - `request` asks for a slot that would tell the matching items apart.
+    - `confirm` checks the least certain constraint.
+    - `implicit` does both at once: `request(area)|impl-conf(food=thai)`.
+    - `offer` offers a match or says `canthelp`, and `alternative` offers the next match.
+    - `answer` gives the requested details.
+    - `book`, in a domain with booking, asks for a missing booking slot, or else books.
+
+    A policy may read `belief`, `constraints`, `certainty`, `matches`, `venue`, `venue_matches`,
+    `booking` and `last_action`, or the mask `allowed()` and the 21 numbers of `features()`.
+    Booking adds its action and two features after the others.
     """
 
     actions: tuple[str, ...] = (

@@ -14,7 +14,7 @@ ENOUGH_SLOTS = 3
 
 
 def rule_policy(manager: BeliefManager, random: Random) -> str:
-    """Serve requests, check what is doubtful, narrow a wide search, then offer and book."""
+    """A policy: serve requests, check what is doubtful, narrow a wide search, offer and book."""
     half = manager.belief.understood / 2
     if manager.last_action is None:
         return "greet"
@@ -32,7 +32,7 @@ def rule_policy(manager: BeliefManager, random: Random) -> str:
 
 
 class LearnedPolicy:
-    """A softmax over the allowed actions, linear in the manager's features."""
+    """A policy that is a softmax over the allowed actions, linear in the manager's features."""
 
     def __init__(self, weights: np.ndarray) -> None:
         self.weights = weights  # A row for each action.
@@ -48,6 +48,7 @@ class LearnedPolicy:
         return odds / odds.sum(axis=1, keepdims=True)
 
     def write(self, path: str | Path) -> None:
+        """Save the policy as JSON, for `read` or `mishear dialogues --policy`."""
         Path(path).write_text(json.dumps({"weights": self.weights.tolist()}), encoding="utf-8")
 
     @classmethod

@@ -13,7 +13,12 @@ from mishear.semantics.ontology import Ontology, read_ontology
 
 
 def read_domain(ontology_path: str | Path, items_path: str | Path | None = None) -> Domain:
-    """An ontology and a table with a `name` column. With no table, items are invented."""
+    """A domain from an ontology and a table of items, or with 100 invented items.
+
+    The table has a unique `name` and a column for each slot, empty where the slot does not apply.
+    An ontology in DSTC2's layout may also list the slots that are `requestable`, and the informable
+    ones that are `bookable`.
+    """
     ontology = read_ontology(ontology_path)
     roles = _read_roles(ontology_path, ontology)
     items = _read_items(items_path) if items_path else None

@@ -28,7 +28,7 @@ class _Steps(NamedTuple):
 
 
 def train_policy(world: World, dialogues: int = 8000, seed: int = 0) -> LearnedPolicy:
-    """Start from random actions, and improve after each of `ROUNDS` batches of dialogues."""
+    """Learn a policy by natural actor-critic, from random actions, over this many dialogues."""
     manager = world.start("").manager
     policy = LearnedPolicy(np.zeros((len(manager.actions), len(manager.features()))))
     for batch in np.array_split(np.arange(dialogues), min(ROUNDS, max(dialogues, 1))):

@@ -1,1 +1,6 @@
-"""Judge a model against held-out logs: gather evidence from each batch, merge it, assess it."""
+"""Judge a model against held-out logs, as `mishear evaluate` does."""
+
+from mishear.evaluation.assessment import evaluate
+from mishear.evaluation.trial import load_channels
+
+__all__ = ["evaluate", "load_channels"]

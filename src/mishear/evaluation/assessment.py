@@ -22,8 +22,9 @@ from mishear.simulation.simulator import Simulator
 def evaluate(
     simulators: dict[str, Simulator], tables: Iterable[pa.Table], converse: Converse | None = None
 ) -> Report:
-    """All of an evaluation in this process, for the simulators from `load_channels`.
+    """Compare the simulators from `load_channels` with tables of real turns, in this process.
 
+    The report's fields are the keys of `mishear evaluate --json`.
     `converse=mishear.dialogue.dialogues_about` adds the figures that need a simulated user.
     """
     return assess(simulators, merge(tally(simulators, table) for table in tables), converse)

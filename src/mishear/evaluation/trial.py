@@ -1,5 +1,6 @@
 """Simulate what the sampled turns are compared with. Each part is made when first needed."""
 
+import os
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -32,7 +33,7 @@ _RESULTS = pl.col("^(hypothesis|confidence|heard_act)$")
 
 
 def load_channels(
-    model: Model,
+    model: str | os.PathLike[str] | Model,
     seed: int = 0,
     channel: str | None = None,
     decoder: str | None = None,
@@ -41,9 +42,9 @@ def load_channels(
     """A simulator for each of the model's channels, the chosen one first, with one decoder."""
     chosen = load(model, seed, channel, decoder=decoder, as_published=as_published)
     simulators = {chosen.channel_name: chosen}
-    for name in model.manifest["channels"]:
+    for name in chosen.model.manifest["channels"]:
         if name not in simulators:
-            simulators[name] = load(model, seed, name, decoder="none")
+            simulators[name] = load(chosen.model, seed, name, decoder="none")
             simulators[name].decoder = chosen.decoder
     return simulators
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from mishear.formats.writing import plan_output as plan_output
     from mishear.formats.writing import write_turns as write_turns
 
+__all__ = ["Paired", "ReadSettings", "plan_output", "read_turns", "write_turns"]
+
 _EXPORTS = {
     "cells": ("table_from_rows",),
     "checks": ("check_turns",),

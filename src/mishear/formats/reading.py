@@ -87,7 +87,7 @@ def read_piece(piece: Piece) -> Iterator[tuple[pa.Table, pa.Table]]:
 
 
 def read_turns(paths: Input | Iterable[Input], settings: ReadSettings = _DEFAULTS) -> pa.Table:
-    """All the sound rows as one table, for jobs that fit in memory."""
+    """The turns of files, folders and globs as one Arrow table, for jobs that fit in memory."""
     tables = [turns for piece in plan(paths, settings) for turns, _ in read_piece(piece)]
     schema = common_schema(table.schema for table in tables)
     return pa.concat_tables(conform(table, schema) for table in tables)

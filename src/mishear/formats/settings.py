@@ -13,8 +13,10 @@ TURN = arrow_schema("turn")
 
 @dataclass(frozen=True)
 class ReadSettings:
+    """How to read files of turns."""
+
     purpose: str = "learn"
-    """"learn" needs a reference and a hypothesis, "text" a reference, "simulate" one or an act."""
+    """`learn` needs a reference and a hypothesis, `text` a reference, `simulate` one or an act."""
     source: str | None = None
     """What to simulate from: "text", "act", or whichever a row has."""
     columns: Mapping[str, str] = field(default_factory=dict)

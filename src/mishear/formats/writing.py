@@ -51,7 +51,10 @@ def plan_output(
     pieces: Iterable[Piece] = (),
     files: Files = LOCAL,
 ) -> Output:
-    """Where and how to write what is made of `pieces`. What would fail later fails here."""
+    """Where and how to write, checked before the work begins.
+
+    Give a `Source`'s `pieces` to protect its files from being overwritten.
+    """
     path = os.fspath(path)
     named = format_named_by(path)
     format = format or named or ("text" if is_stream(path) else None)
@@ -71,6 +74,7 @@ def plan_output(
 
 
 def write_turns(table: pa.Table, output: Output | str | os.PathLike) -> None:
+    """Write a table to a file, whole or not at all, in the format that the file's name gives."""
     output = output if isinstance(output, Output) else plan_output(output)
     starts = range(0, len(table), BATCH_ROWS)
     write_batches([partial(table.slice, at, BATCH_ROWS) for at in starts], table.schema, output)

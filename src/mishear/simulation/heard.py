@@ -11,7 +11,7 @@ class Entry(TypedDict):
 
 
 class Heard:
-    """What was said, and what the recogniser made of it. Acts are decoded when first read."""
+    """One turn: the `act` and `reference` that were said, and what the recogniser made of them."""
 
     __slots__ = ("_acts", "_decoding", "_hypotheses", "_scores", "act", "reference")
 
@@ -33,22 +33,23 @@ class Heard:
 
     @property
     def hypothesis(self) -> str:
+        """The best hypothesis, as the recogniser would write it."""
         return self._hypotheses[0]
 
     @property
     def confidence(self) -> float | None:
-        """None if the logs had no scores."""
+        """Its score, on the scale of the logs. None if they had no scores."""
         return self._scores[0]
 
     @property
     def heard_act(self) -> str | None:
-        """None if there is no decoder."""
+        """Its act, which is decoded when first read. None if there is no decoder."""
         acts = self._heard_acts()
         return acts[0] if acts else None
 
     @property
     def nbest(self) -> list[Entry]:
-        """Best first."""
+        """Dicts of `hypothesis`, `confidence` and any `heard_act`, best first."""
         entries = zip(self._hypotheses, self._scores, strict=True)
         if acts := self._heard_acts():
             return [

@@ -9,17 +9,14 @@ MAX_NBEST = 100
 
 @dataclass(frozen=True)
 class Settings:
+    """`mishear.load` describes each."""
+
     seed: int = 0
     channel: str | None = None
-    """By default, the most realistic one that the model holds."""
     nbest: int | None = None
-    """The length of n-best lists. Without it, tables have no `nbest` column."""
     wer: float | None = None
-    """A word error rate to simulate in place of the recogniser's own."""
     decoder: str | None = None
-    """`logged`, `true`, `none`, or `module:function`."""
     as_published: bool = False
-    """For the `fragment` channel: Schatzmann's procedure without calibration."""
 
     def __post_init__(self) -> None:
         if not -(2**63) <= self.seed < 2**63:

@@ -36,15 +36,24 @@ def load(
     decoder: str | None = None,
     as_published: bool = False,
 ) -> "Simulator":
-    """A simulator for the model in a folder. `Settings` describes the arguments."""
+    """A `Simulator` for a model's folder, or for the name of a ready-made model.
+
+    - `seed`: with a turn's `id`, it fixes the noise.
+    - `channel`: by default, the most realistic one that the model holds.
+    - `nbest`: the length of n-best lists, up to 100. Without it, tables have no `nbest` column.
+    - `wer`: a word error rate, in spoken form, to simulate in place of the recogniser's own.
+    - `decoder`: `logged`, `true`, `none`, `module:function`, or the function itself.
+    - `as_published`: the `fragment` channel as Schatzmann printed it, without calibration.
+    """
     settings = Settings(seed, channel, nbest, wer, decoder, as_published)
     return Simulator(model if isinstance(model, Model) else read_model(model), settings)
 
 
 class Simulator(Blocks):
-    """Threads may share one. Given an `id`, a result depends on nothing but its arguments.
+    """A model that is ready to mishear, as `load` gives it. Threads may share one.
 
-    Without one, each call is heard afresh, and each copy or forked process has noise of its own.
+    Given an `id`, a result depends only on the call's arguments and the settings. Without one,
+    each call is heard afresh, and each copy or forked process has noise of its own.
     """
 
     def __init__(self, model: Model, settings: Settings) -> None:
@@ -69,7 +78,14 @@ class Simulator(Blocks):
         system_act: str | None = None,
         grammar: Grammar = None,
     ) -> Heard:
-        """Mishear one utterance."""
+        """Mishear one utterance.
+
+        - `id` and `sample` fix the noise: each `sample` of one `id` is another draw.
+        - Turns of one `dialogue` share a difficulty. `turn` changes nothing.
+        - A `speaker`, `condition` or `task` that the logs showed has its own error rate.
+        - `system_act` is the question that the turn answers, such as `request(food)`.
+        - `grammar` lists the only phrases that can be heard, for the `phonetic` channel.
+        """
         context = dialogue, speaker, condition, task, system_act
         calls = self._begin(id, sample, context)[0]
         return calls.hear(None, text, self.odds(grammar), grammar)
@@ -88,7 +104,7 @@ class Simulator(Blocks):
         system_act: str | None = None,
         grammar: Grammar = None,
     ) -> Heard:
-        """Put one act into words, mishear them, and decode the result."""
+        """Put one act into words, mishear them, and decode the result. Keywords are `hear`'s."""
         context = dialogue, speaker, condition, task, system_act
         calls, key = self._begin(id, sample, context)
         return calls.hear(
@@ -104,9 +120,10 @@ class Simulator(Blocks):
         grammar: Grammar = None,
         **columns: Any,
     ) -> pa.Table:
-        """Mishear a list or column of texts, a list of dicts, or a table of turns.
+        """Mishear a list or column of texts, a list of dicts or a data frame, into an Arrow table.
 
-        `source="act"` speaks acts. Keywords add columns, each one value or one for each row.
+        Each row is heard `samples` times. `source="act"` speaks acts in place of references.
+        Other keywords add columns, such as `id`: each is one value, or one for each row.
         """
         turns = self._with_ids(to_turns(data, source, columns))
         run = Run(self, samples, source, grammar)
