@@ -189,19 +189,31 @@ def _table(content: bytes) -> pl.DataFrame:
 
 
 def _avro(name: str, table: pl.DataFrame) -> bytes:
+    """polars writes rows twenty times as fast as fastavro, but its header documents no field."""
     import fastavro
 
-    out = io.BytesIO()
-    fastavro.writer(
-        out,
-        avro_schema(name),
-        table.iter_rows(named=True),
-        codec="deflate",
-        codec_compression_level=1,
-        sync_interval=1 << 20,
-        sync_marker=_MARKER,
-    )
-    return out.getvalue()
+    schema, header, written = avro_schema(name), io.BytesIO(), io.BytesIO()
+    documented = schema | {
+        "fields": [it | {"type": _optional(it["type"])} for it in schema["fields"]]
+    }
+    fastavro.writer(header, documented, [], codec="deflate", sync_marker=_MARKER)
+    if table.is_empty():
+        return header.getvalue()
+    types = pl.Schema(to_arrow_schema(schema))
+    table.select(types.names()).cast(types).rechunk().write_avro(written, "deflate")
+    content = written.getvalue()
+    _, *blocks = content.split(content[-len(_MARKER) :])
+    return header.getvalue() + _MARKER.join(blocks)
+
+
+def _optional(kind: Any) -> Any:
+    """As polars writes every type."""
+    match kind:
+        case ["null", inner]:
+            return _optional(inner)
+        case {"type": "array", "items": items}:
+            return ["null", kind | {"items": _optional(items)}]
+    return ["null", kind]
 
 
 def _checksum(manifest: dict[str, Any]) -> int:
