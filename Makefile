@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test golden test-speech test-cluster lint
+.PHONY: demo test golden manual test-speech test-cluster lint
 
 demo: .venv/.base
 	$(BIN)/mishear demo
@@ -11,6 +11,9 @@ test: .venv/.dev
 
 golden: .venv/.dev
 	MISHEAR_STORE_GOLDEN=1 $(BIN)/pytest -q tests/golden
+
+manual: .venv/.dev
+	$(BIN)/python scripts/build_manual.py
 
 test-speech: .venv/.dev
 	$(BIN)/pytest -q -m speech

@@ -34,7 +34,7 @@ class LearningStep(beam.PTransform):
 
 
 class SurveyCorpus(LearningStep):
-    """Aligned batches to the `Evidence` that all blocks share: words, privacy rule and sample."""
+    """Aligned batches to the survey that all blocks share: words, privacy rule and sample."""
 
     def expand(self, aligned: beam.PCollection) -> beam.PCollection:
         counts = count_tables(aligned, survey_counters(self.settings), self.settings.min_callers)
@@ -112,7 +112,7 @@ class JoinParts(beam.PTransform):
 class FitModel(LearningStep):
     """Aligned batches to one `Model`, through every block.
 
-    `blocks` replaces some by name. A replacement takes and gives what a `FitBlock` does.
+    `blocks` replaces some by name. A replacement takes and gives what any block does.
     """
 
     def __init__(

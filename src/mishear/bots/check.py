@@ -30,7 +30,7 @@ def check_bot(
     sweep: Sequence[float] = (),
     baseline: _Path | None = None,
 ) -> BotReport:
-    """Do what `mishear test` does, and return the report, whose fields are those of `--json`.
+    """Do what `mishear test` does, and return a `BotReport`.
 
     `model` is a name, a folder, or what `load` returned, which is how to choose a seed or a rate.
     `cases` is a file, folder or glob; a data frame; or a list of sentences, or of dicts with `text`

@@ -121,11 +121,18 @@ class Changes:
 
 @dataclass
 class BotReport:
-    """Rates cover `cases`, and leave out `clean_failures`. Lists have the worst first."""
+    """What a test found. Its fields are the keys of `mishear test --json`.
+
+    Rates cover `cases`, and leave out `clean_failures`. Lists have the worst first.
+    """
 
     settings: dict[str, Any]
     pass_rate: Estimate | None
-    """None if no case passed on clean text."""
+    """Its `value`, and the `low` and `high` ends of a 95% Wilson interval for sentences like these.
+
+    One sentence's samples fail alike, so they count for less than their number. None if no case
+    passed on clean text.
+    """
     intent_rate: Estimate | None
     """The same, leaving slots aside."""
     wer: float
@@ -136,16 +143,25 @@ class BotReport:
     """Samples that failed with every word heard right."""
     intents: list[IntentRate]
     slots: list[SlotRate]
+    """For each, how often it got a `wrong_value` or `no_value`, or was `invented`."""
     swaps: list[IntentSwap]
+    """Which intent was taken for which."""
     words: list[CostlyWord]
+    """A failure is shared among its misheard words, by how often each breaks the bot elsewhere."""
     clean_failures: list[CleanFailure]
+    """The cases whose clean text got an error, or an answer that contradicts a label."""
     cases: list[CaseResult]
     worst: list[WorstCase] = field(default_factory=list)
+    """The ten worst cases, each cut to its smallest mishearing, in at most eight more calls."""
     curve: list[CurvePoint] = field(default_factory=list)
+    """The pass rate at each rate of `sweep`. Each costs up to a run's calls."""
     changes: Changes | None = None
+    """What changed since the `baseline`, with cases matched by their text."""
     errors: list[BotError] = field(default_factory=list)
+    """Why calls raised or overran."""
     calls: int = 0
     interrupted: bool = False
+    """After Ctrl-C, the report holds what had been measured, on a fair sample of the cases."""
 
     def reaches(self, rate: float | None) -> bool:
         return self.pass_rate is not None and self.pass_rate.value >= (rate or 0)

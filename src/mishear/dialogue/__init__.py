@@ -1,4 +1,7 @@
-"""Simulated users and dialogue managers, joined by any error channel."""
+"""Simulated users and dialogue managers, joined by any error channel.
+
+A dialogue earns `SUCCESS_REWARD` if it succeeds, and -1 for each turn.
+"""
 
 from mishear.dialogue.conversation import SUCCESS_REWARD, Conversation, World
 from mishear.dialogue.corpus import dialogues_about, simulate_dialogues

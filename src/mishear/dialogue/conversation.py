@@ -22,7 +22,6 @@ from mishear.dialogue.user import User
 from mishear.errors import MishearError
 
 SUCCESS_REWARD = 20
-"""What a successful dialogue earns. Each turn costs 1."""
 MAX_TURNS = 30
 
 Policy = Callable[[Any, Random], str]  # A manager and random numbers in, one of its actions out.

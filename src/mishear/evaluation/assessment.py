@@ -24,7 +24,6 @@ def evaluate(
 ) -> Report:
     """Compare the simulators from `load_channels` with tables of real turns, in this process.
 
-    The report's fields are the keys of `mishear evaluate --json`.
     `converse=mishear.dialogue.dialogues_about` adds the figures that need a simulated user.
     """
     return assess(simulators, merge(tally(simulators, table) for table in tables), converse)

@@ -105,21 +105,39 @@ class Giveaway:
 
 @dataclass(frozen=True)
 class Report:
+    """What an evaluation found. Its fields are the keys of `mishear evaluate --json`.
+
+    Each measurement is a `value` with the `low` and `high` ends of its 95% interval, or None.
+    """
+
     verdict: Verdict
+    """A `grade`, a `headline`, `reasons` and `warnings`."""
     channel: str
+    """The channel that gets the verdict and the figures."""
     real: Scores
+    """The recogniser's `wer`, `spoken_wer`, `ser` and `act_accuracy`."""
     channels: dict[str, ChannelScores]
+    """The same for each, with its AUCs and `wer_difference`, which is simulated less real."""
     untested_channels: list[str]
     logged_act_accuracy: Estimate | None
+    """How often the logs' `heard_act` is exactly right."""
     turns: int
     words: int
     sampled_turns: int
+    """Of all the `turns`, those that the detectors and figures used."""
     resampled_by: str
+    """The groups behind the intervals: `speaker`, `dialogue` or `sentence`."""
     learned_share: float
+    """The share of the turns that the model learned from, going by its fingerprints."""
     seed: int
     as_published: bool
     giveaways: dict[str, list[Giveaway]]
+    """For each detector that beats chance, features that one side has far more often."""
     figures: dict[str, Figure]
+    """Each figure's `bins` and `series`."""
     left_out: dict[str, str]
+    """Why each other figure is absent, such as a field that the logs lack."""
     confusions: dict[str, list[Confusion]]
+    """Each side's commonest."""
     examples: list[Example]
+    """Sample turns, as each side heard them."""
