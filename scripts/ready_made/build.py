@@ -16,11 +16,11 @@ from topics import Topics
 import mishear
 from mishear import ready_made
 from mishear.channels.contextual.dictation import USUAL_RATES
-from mishear.channels.dial_curve import fit_dial
 from mishear.compiled.strings import hash_strings
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.settings import LearnSettings
+from mishear.learning.dial import fit_dial
 from mishear.learning.fitting import count_corpus, fit_blocks
 from mishear.learning.survey import survey
 from mishear.model.folder import Model

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mishear.channels.base import Channel
-from mishear.channels.dial_curve import fit_dial
 from mishear.channels.fragment.counting import FRAGMENTS, fit_fragments
 from mishear.channels.lists.learning import fit_lists
 from mishear.channels.registry import CHANNELS, channel_class
@@ -18,6 +17,7 @@ from mishear.corpus.settings import LearnSettings
 from mishear.errors import MishearError
 from mishear.language.learn import fit_language_model
 from mishear.language.ngrams import NGRAMS
+from mishear.learning.dial import fit_dial
 from mishear.learning.overlap import fit_fingerprints
 from mishear.learning.writing import fit_writing
 from mishear.model.folder import Model

@@ -10,7 +10,6 @@ from mishear.channels.base import Channel, Grammar
 from mishear.channels.contextual import draw
 from mishear.channels.contextual.counts import COUNTERS
 from mishear.channels.contextual.effects import load_effects
-from mishear.channels.contextual.learn import fit_contextual
 from mishear.channels.contextual.lexicon import Guests, load_lexicon
 from mishear.channels.contextual.record import Record
 from mishear.channels.contextual.storing import NETWORKS, load_network, load_record, load_slips
@@ -32,6 +31,8 @@ class ContextualChannel(Channel):
 
     @classmethod
     def fit(cls, evidence: Evidence) -> Model:
+        from mishear.channels.contextual.learn import fit_contextual  # Hearing needs no SciPy.
+
         return fit_contextual(evidence, lambda model: cls(model).varied)
 
     def __init__(self, model: Model, as_published: bool = False) -> None:
