@@ -72,7 +72,7 @@ def main() -> None:
     print("| Command | Runner | Start, s | Start, CPU s | Per million, s | Per million, CPU s |")
     print("|---|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory(prefix="mishear-runners-") as folder:
-        inputs = Inputs(args.corpora.resolve(), Path(folder), 1.0)
+        inputs = Inputs(args.corpora.resolve(), Path(folder))
         for command in [args.only] if args.only else ["simulate", "learn"]:
             run(command, inputs, FEW, "local")  # So that the code is compiled.
             for runner in RUNNERS:

@@ -1,90 +1,114 @@
-"""The Python interface on one core, beside nlpaug's word deletion on the same sentences."""
+"""The Python interface on one core, beside word deletion by other libraries on the same text."""
 
-import os
-import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from statistics import median
 from typing import Any
 
+import jiwer
+import numpy as np
+import polars as pl
+
 import mishear
-from mishear.channels.registry import CHANNELS
-from speed_suite.inputs import Inputs
-from speed_suite.processes import pin
-from speed_suite.rows import Row
+from speed_suite.inputs import Inputs, describe
+from speed_suite.processes import cpu_seconds, in_new_process
+from speed_suite.rows import Cost, Row
 
-_ROWS = {"short": 200_000, "long": 40_000}
-_ROUNDS = 3  # Each on fresh rows, after one more that is not counted.
+Task = Callable[[Inputs, str], Iterator[Row]]
+Rounds = list[list[str]]
 
-
-def targets(inputs: Inputs) -> Iterator[Row]:
-    for kind in _ROWS:
-        yield from _on_one_core(_texts, inputs, kind)
-    yield from _on_one_core(_acts, inputs, "short")
+_ROWS = 15_000
+_ROUNDS = 4  # Each on fresh rows. The first is not counted.
+_WER_ROWS = 3000
+_PLAIN = jiwer.Compose([jiwer.ToLowerCase(), jiwer.RemovePunctuation(), jiwer.wer_default])
 
 
-def channels(inputs: Inputs) -> Iterator[Row]:
-    for kind in _ROWS:
-        yield from _on_one_core(_channels, inputs, kind)
+def on_one_core(task: Task, kinds: Sequence[str], inputs: Inputs) -> Iterator[Row]:
+    for kind in kinds:
+        inputs.model(kind)
+        yield from in_new_process(_listed, task, inputs, kind)
 
 
-def _texts(inputs: Inputs, kind: str) -> list[Row]:
-    lists = _rounds(inputs, kind, _ROWS[kind])
-    peer, size = _nlpaug(lists), len(lists[0])
-    model, name = inputs.model(kind), f"`hear_many`, {kind} text"
-    sim = mishear.load(model, decoder="none")
-    sim.hear_many(["start up"])
-    first = Row(f"{name}, first batch, with new words", _time(sim.hear_many, lists[0]), size, peer)
-    rows = [Row(name, _median(sim.hear_many, lists), size, peer), first]
-    real = [inputs.held_out(kind, size)] * len(lists)
-    rows.append(Row(f"{name}, unswapped", _median(sim.hear_many, real), size, _nlpaug(real)))
+def texts(inputs: Inputs, kind: str) -> Iterator[Row]:
+    rounds = _rounds(inputs.sentences(kind, inputs.size(_ROWS) * _ROUNDS))
+    sim, name = mishear.load(inputs.model(kind), decoder="none"), f"`hear_many`, {kind}"
+    sim.hear_many(["start up at 7:30"])
+    first = Cost(cpu_seconds(sim.hear_many, rounds[0]))
+    batched = _batched(name, sim, rounds)
+    yield batched
+    yield Row(f"{name}, first batch", first, batched.items, batched.peers)
 
-    sim, few = mishear.load(model), [texts[: size // 4] for texts in lists]
+    real = inputs.held_out(kind, "reference")["reference"]
+    repeated = real[np.arange(inputs.size(_ROWS) * _ROUNDS) % len(real)]
+    yield _batched(f"{name}, real turns over and over", sim, _rounds(repeated))
+
+    sim = mishear.load(inputs.model(kind))
     if sim.decoder:
-        rows.append(Row(f"{name}, decoded into acts", _median(sim.hear_many, lists), size, peer))
-    seconds = _median(_each(sim.hear), [lists[0], *few[1:]])
-    return [*rows, Row(f"`hear`, {kind} text", seconds, size // 4, peer)]
+        yield Row(f"{name}, decoded", _median(sim.hear_many, rounds), batched.items, batched.peers)
+    yield _single(f"`hear`, {kind}", sim.hear, rounds)
 
 
-def _acts(inputs: Inputs, kind: str) -> list[Row]:
-    size, model = inputs.size(_ROWS[kind]), inputs.model(kind)
-    lists = [inputs.acts(size, seed) for seed in range(_ROUNDS + 1)]
-    peer = _nlpaug(_rounds(inputs, kind, _ROWS[kind]))
+def swapped(inputs: Inputs, kind: str) -> Iterator[Row]:
+    rounds = _rounds(inputs.swapped(kind, inputs.size(_ROWS) * _ROUNDS)["reference"])
+    sim = mishear.load(inputs.model(kind), decoder="none")
+    yield _batched(f"`hear_many`, {kind}, words swapped", sim, rounds)
+
+
+def numbers(inputs: Inputs, kind: str) -> Iterator[Row]:
+    sim = mishear.load(inputs.model(kind))
+    for size in map(inputs.size, (_ROWS // 4, _ROWS * 10 // 4)):
+        rounds = _rounds(inputs.sentences(kind, size * _ROUNDS, numbers=1.0))
+        yield _batched(f"`hear_many`, {size:,} {kind}, all with a number", sim, rounds)
+
+
+def acts(inputs: Inputs, kind: str) -> Iterator[Row]:
+    size, model = inputs.size(_ROWS), inputs.model(kind)
+    rounds = _rounds(pl.Series(inputs.acts(size * _ROUNDS)))
+    peer = _nlpaug(_rounds(inputs.sentences(kind, size * _ROUNDS)))
     listing, sim = mishear.load(model, nbest=5), mishear.load(model)
-    few = [acts[: size // 8] for acts in lists]
-    single = _median(_each(lambda act: listing.hear_act(act).nbest), few)
-    batched = _median(lambda acts: sim.hear_many(acts, source="act"), lists)
-    return [
-        Row("`hear_act`, 5-best, decoded", single, size // 8, peer),
-        Row("`hear_many`, acts to decoded acts", batched, size, peer),
-    ]
+    single = _median(_each(lambda act: listing.hear_act(act).nbest), _fewer(rounds))
+    yield Row("`hear_act`, 5-best, decoded", single, size // 4, peer)
+    batched = _median(lambda acts: sim.hear_many(acts, source="act"), rounds)
+    yield Row("`hear_many`, acts to decoded acts", batched, size, peer)
 
 
-def _channels(inputs: Inputs, kind: str) -> list[Row]:
-    lists = _rounds(inputs, kind, _ROWS[kind] // 4)
-    peer, size, rows = _nlpaug(lists), len(lists[0]), []
-    others = [texts[: size // 4] for texts in _rounds(inputs, kind, _ROWS[kind] // 4, seed=100)]
-    for channel in CHANNELS[1:]:
+def channels(inputs: Inputs, kind: str) -> Iterator[Row]:
+    rounds = _rounds(inputs.sentences(kind, inputs.size(_ROWS) * _ROUNDS))
+    for channel in ("fragment", "phonetic", "fixed"):
         sim = mishear.load(inputs.model(kind), channel=channel, decoder="none")
-        name = f"{kind} text, `{channel}`"
-        batched = _median(sim.hear_many, lists)
-        rows.append(Row(f"`hear_many`, {name}", batched, size, peer))
-        if kind == "short":
-            rows.append(Row(f"`hear`, {name}", _median(_each(sim.hear), others), size // 4, peer))
-    return rows
+        yield _single(f"`hear`, {kind}, `{channel}`", sim.hear, rounds)
+        yield _batched(f"`hear_many`, {kind}, `{channel}`", sim, rounds)
 
 
-def _rounds(inputs: Inputs, kind: str, rows: int, seed: int = 0) -> list[list[str]]:
-    turns = (inputs.turns(kind, inputs.size(rows), seed + n) for n in range(_ROUNDS + 1))
-    return [table["reference"].to_list() for table in turns]
+def _batched(name: str, sim: mishear.Simulator, rounds: Rounds) -> Row:
+    from fasttextaug.augmenter.word import RandomWordAug
+
+    size, cost = len(rounds[0]), _median(sim.hear_many, rounds)
+    fastest = size / _median(RandomWordAug(action="delete").augment, rounds).cpu
+    said = [text for text in rounds[-1][:_WER_ROWS] if any(map(str.isalnum, text))]
+    wer = jiwer.wer(said, sim.hear_many(said)["hypothesis"].to_pylist(), _PLAIN, _PLAIN)
+    note = f"{describe(pl.concat(map(pl.Series, rounds)))}; WER {wer:.1%}"
+    return Row(name, cost, size, _nlpaug(rounds) | {"fasttextaug": fastest}, note)
 
 
-def _nlpaug(lists: list[list[str]]) -> tuple[str, float]:
+def _single(name: str, hear: Callable[[str], object], rounds: Rounds) -> Row:
+    few = _fewer(rounds)
+    return Row(name, _median(_each(hear), few), len(few[0]), _nlpaug(rounds))
+
+
+def _nlpaug(rounds: Rounds) -> dict[str, float]:
     from nlpaug.augmenter.word import RandomWordAug
 
-    few = [texts[: len(texts) // 10] for texts in lists]
-    return "nlpaug", len(few[0]) / _median(_each(RandomWordAug(action="delete").augment), few)
+    few = _fewer(rounds, 10)
+    return {"nlpaug": len(few[0]) / _median(_each(RandomWordAug(action="delete").augment), few).cpu}
+
+
+def _rounds(texts: pl.Series) -> Rounds:
+    size = len(texts) // _ROUNDS
+    return [texts.slice(at * size, size).to_list() for at in range(_ROUNDS)]
+
+
+def _fewer(rounds: Rounds, times: int = 4) -> Rounds:
+    return [texts[: len(texts) // times] for texts in rounds]
 
 
 def _each(call: Callable[[str], object]) -> Callable[[list[str]], None]:
@@ -95,23 +119,9 @@ def _each(call: Callable[[str], object]) -> Callable[[list[str]], None]:
     return loop
 
 
-def _median(call: Callable[[Any], object], rounds: Sequence[object]) -> float:
-    return median([_time(call, data) for data in rounds][1:])
+def _median(call: Callable[[Any], object], rounds: Sequence[object]) -> Cost:
+    return Cost(median([cpu_seconds(call, data) for data in rounds][1:]))
 
 
-def _time(call: Callable[[Any], object], data: object) -> float:
-    start = time.perf_counter()
-    call(data)
-    return time.perf_counter() - start
-
-
-def _on_one_core(task: Callable[[Inputs, str], list[Row]], inputs: Inputs, kind: str) -> list[Row]:
-    """In a new process, because libraries size their thread pools when they are imported."""
-    inputs.model(kind)
-    cores = os.sched_getaffinity(0)
-    pin(1)
-    try:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            return process.submit(task, inputs, kind).result()
-    finally:
-        os.sched_setaffinity(0, cores)
+def _listed(task: Task, inputs: Inputs, kind: str) -> list[Row]:
+    return list(task(inputs, kind))

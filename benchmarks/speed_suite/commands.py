@@ -1,129 +1,123 @@
-"""Whole processes, from start to exit, once their code is compiled."""
+"""Whole processes, from start to exit. Their code is compiled already, except in `first_runs`."""
 
-import sys
+import os
 from collections.abc import Iterator
-from pathlib import Path
 
+import jiwer
 import polars as pl
 
-from speed_suite.inputs import Inputs
-from speed_suite.processes import Cost, measure, mishear
-from speed_suite.rows import Row
+from speed_suite.inputs import Inputs, describe
+from speed_suite.processes import cpu_seconds, in_new_process, mishear
+from speed_suite.rows import Cost, Row
 
-_SCRIPTS = Path(__file__).with_name("scripts.py")
-_LARGE_FORMATS = ("parquet", "jsonl", "avro")
-_PEER_ROWS = 150_000
-
-
-def small_jobs(inputs: Inputs) -> Iterator[Row]:
-    model, out = inputs.model("short"), inputs.folder / "out"
-    rows = inputs.file("short", 1000, "jsonl")
-    jobs: list[tuple[str, list[object]]] = [
-        ("`learn` on DSTC2", ["learn", inputs.logs("short"), "-o", out]),
-        ("`simulate`, 1,000 rows", ["simulate", model, rows, "-o", f"{out}.jsonl"]),
-        ("`try`, text", ["try", model, "a cheap place that serves quesadillas"]),
-        ("`try`, a ready-made model", ["try", "whisper-large", "move $250 to savings"]),
-        ("`try`, an act", ["try", model, "inform(food=thai)"]),
-        ("`inspect`", ["inspect", model, "cheap"]),
-        ("`--help`", ["--help"]),
-    ]
-    for name, arguments in jobs:
-        yield _row(name, min(mishear(*arguments) for _ in range(2)))
-
-
-def simulate(inputs: Inputs) -> Iterator[Row]:
-    size = inputs.size(10_000_000)
-    for suffix in _LARGE_FORMATS:
-        name, peer = f"`simulate`, {size:,} short, {suffix}", _beam_peer(inputs, "short", suffix)
-        cost = _simulate(inputs, "short", size, suffix)
-        yield _row(name, cost, size, peer)
-        if suffix == "parquet":
-            alone = "itself on one core", size / _simulate(inputs, "short", size, suffix, 1).seconds
-            yield _row(f"{name}, two cores", cost, size, alone)
-    size, peer = inputs.size(2_000_000), _beam_peer(inputs, "long", "parquet")
-    cost = _simulate(inputs, "long", size, "parquet")
-    yield _row(f"`simulate`, {size:,} long, parquet", cost, size, peer)
-
-
-def formats(inputs: Inputs) -> Iterator[Row]:
-    size = inputs.size(1_000_000)
-    for suffix in (*_LARGE_FORMATS, "jsonl.gz", "json", "csv", "tsv", "txt"):
-        cost = _simulate(inputs, "short", size, suffix)
-        yield _row(f"`simulate`, {size:,} short, {suffix}", cost, size)
-
-
-def learn(inputs: Inputs) -> Iterator[Row]:
-    for kind, rows in (("short", 1_000_000), ("long", 200_000)):
-        size = inputs.size(rows)
-        fewer = inputs.file(kind, size // 5, "parquet", paired=True)
-        peer = "jiwer", _rate_of("jiwer", fewer, inputs)
-        name, cost = _learn(inputs, kind, size)
-        yield _row(name, cost, size, peer)
-
-
-def learn_large(inputs: Inputs) -> Iterator[Row]:
-    size = inputs.size(10_000_000)
-    yield _row(*_learn(inputs, "short", size), size)
-
-
-def tools(inputs: Inputs) -> Iterator[Row]:
-    model, out = inputs.model("short"), inputs.folder / "out"
-    ontology, count = inputs.corpora / "dstc2/ontology.json", inputs.size(10_000)
-    check, few = inputs.logs("short", "check"), inputs.folder / "few.jsonl"
-    few.write_bytes(b"\n".join(check.read_bytes().splitlines()[:300]))
-    mishear("evaluate", model, few, "--json")  # So that the code is compiled.
-    yield _row("`evaluate` on DSTC2", mishear("evaluate", model, check, "-o", f"{out}.html"))
-    cost = min(mishear("confusable", ontology) for _ in range(2))
-    yield _row("`confusable` on DSTC2's ontology", cost)
-    venues = inputs.corpora / "dstc2/restaurants.csv"
-    talk = "dialogues", model, "--ontology", ontology, "--venues", venues, "-o", f"{out}.jsonl"
-    mishear(*talk, "-n", 10)
-    yield _row(f"`dialogues`, {count:,}", mishear(*talk, "-n", count), count)
+_PIPELINE_ROWS = 100_000
+_IN_BEAM = "nlpaug in Beam"
+_TRY = "try", "whisper-large", "move $250 to savings"
 
 
 def transforms(inputs: Inputs) -> Iterator[Row]:
-    """The public PTransforms, between Beam's own reader and writer of one dict a row."""
-    size, model = inputs.size(_PEER_ROWS), inputs.model("short")
-    turns, peer = inputs.file("short", size, "jsonl"), _beam_peer(inputs, "short", "jsonl")
-    for name in ("Simulate", "stages", "fragment stages"):
-        rate = _rate_of(name, turns, inputs, model)
-        yield Row(f"PTransforms on dicts, imports aside: {name}", size / rate, size, peer)
-    pairs = inputs.file("short", size, "jsonl", paired=True)
-    rate = _rate_of("Learn", pairs, inputs, inputs.folder / "out")
-    yield Row("PTransforms on dicts, imports aside: Learn", size / rate, size)
+    """With rows that cost next to nothing to get, and between Beam's own reader and writer."""
+    size, names = inputs.size(_PIPELINE_ROWS), ["`Simulate`", "stages", "fragment stages"]
+    for ends in ("alone", "JSON Lines"):
+        peer, *ours = _pipelines(inputs, ["nlpaug", *names], ends)
+        for name, spent in zip(names, ours, strict=True):
+            yield Row(f"{name} on dicts, {ends}", Cost(spent), size, {_IN_BEAM: size / peer})
 
 
-def _simulate(inputs: Inputs, kind: str, size: int, suffix: str, cores: int = 2) -> Cost:
-    turns, out = inputs.file(kind, size, suffix), inputs.folder / f"heard.{suffix}"
-    cost = mishear("simulate", inputs.model(kind), turns, "-o", out, cores=cores)
-    out.unlink()
-    return cost
+def simulate(inputs: Inputs) -> Iterator[Row]:
+    size, model, out = inputs.size(10_000_000), inputs.model("short"), inputs.folder / "out.parquet"
+    peer = inputs.size(_PIPELINE_ROWS) / _pipelines(inputs, ["nlpaug"], "Parquet")[0]
+    mishear("simulate", model, inputs.file("short", 1000, "parquet"), "-o", out)
+    turns = inputs.file("short", size, "parquet")
+    cost, note = (
+        mishear("simulate", model, turns, "-o", out),
+        describe(pl.read_parquet(turns)[:, 1]),
+    )
+    yield Row(f"`simulate`, {size:,} rows of Parquet", cost, size, {_IN_BEAM: peer}, note)
 
 
-def _learn(inputs: Inputs, kind: str, size: int) -> tuple[str, Cost]:
-    inputs.model("short")  # So that the code is compiled.
-    pairs = inputs.file(kind, size, "parquet", paired=True)
-    cost = mishear("learn", pairs, "--channel", "contextual", "-o", inputs.folder / "out")
-    distinct = pl.read_parquet(pairs).select("reference", "hypothesis").hash_rows().n_unique()
-    return f"`learn --channel contextual`, {size:,} {kind} ({distinct / size:.0%} distinct)", cost
+def learn(inputs: Inputs) -> Iterator[Row]:
+    size, out = inputs.size(1_000_000), inputs.folder / "out"
+    yield Row("`learn` on DSTC2", _best("learn", inputs.logs("short"), "-o", out))
+    pairs = inputs.file("short", size, "parquet", paired=True)
+    few = pl.read_parquet(pairs, n_rows=size // 5)
+    spent = cpu_seconds(
+        jiwer.process_words, few["reference"].to_list(), few["hypothesis"].to_list()
+    )
+    cost = mishear("learn", pairs, "--channel", "contextual", "-o", out)
+    note = describe(pl.read_parquet(pairs)["reference"])
+    yield Row(f"`learn`, {size:,} pairs", cost, size, {"jiwer": len(few) / spent}, note)
 
 
-def _beam_peer(inputs: Inputs, kind: str, suffix: str) -> tuple[str, float]:
-    turns = inputs.file(kind, inputs.size(_PEER_ROWS), suffix)
-    return "Beam and nlpaug", _rate_of("nlpaug", turns, inputs)
+def learn_on_a_base(inputs: Inputs) -> Iterator[Row]:
+    for size in map(inputs.size, (1000, 10_000)):
+        pairs = inputs.folder / "pairs.parquet"
+        pl.read_ndjson(inputs.logs("long"), n_rows=size).write_parquet(pairs)
+        cost = mishear("learn", pairs, "--base", "whisper-small", "-o", inputs.folder / "out")
+        yield Row(f"`learn --base`, {size:,} long pairs", cost)
 
 
-def _rate_of(script: str, turns: Path, inputs: Inputs, model: Path | str = "") -> float:
-    """Rows a second, imports aside: a peer is run on fewer rows, and must not lose by it."""
-    result = inputs.folder / "rate"
-    measure(sys.executable, _SCRIPTS, script, turns, result, model)
-    return float(result.read_text())
+def small_jobs(inputs: Inputs) -> Iterator[Row]:
+    model, rows = inputs.model("short"), inputs.file("short", 1000, "jsonl")
+    yield Row("`try`, a ready-made model", _best(*_TRY))
+    yield Row("`try`, an act", _best("try", model, "inform(food=thai)"))
+    out = inputs.folder / "out.jsonl"
+    yield Row("`simulate`, 1,000 rows", _best("simulate", model, rows, "-o", out))
+    yield Row("`inspect`", _best("inspect", model, "cheap"))
+    yield Row("`--help`", _best("--help"))
 
 
-def _row(
-    name: str,
-    cost: Cost,
-    items: int | None = None,
-    peer: tuple[str, float] | None = None,
-) -> Row:
-    return Row(name, cost.seconds, items, peer, cost.gigabytes)
+def first_runs(inputs: Inputs) -> Iterator[Row]:
+    others = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    for command in (_TRY, ("demo",)):
+        empty = others | {"NUMBA_CACHE_DIR": str(inputs.folder / f"cache-{command[0]}")}
+        cost = mishear(*command, folder=inputs.folder, environment=empty)
+        yield Row(f"First `{command[0]}`, with nothing compiled", cost)
+
+
+def confusable(inputs: Inputs) -> Iterator[Row]:
+    ontology, menu = inputs.corpora / "dstc2/ontology.json", inputs.folder / "menu.txt"
+    yield Row("`confusable` on DSTC2's ontology", _best("confusable", ontology))
+    real = inputs.held_out("ready-short", "reference")["reference"].unique(maintain_order=True)
+    menu.write_text("\n".join(sentences := real.head(inputs.size(1000))))
+    cost = mishear("confusable", menu)
+    yield Row(f"`confusable`, {len(sentences):,} sentences", cost, note=describe(sentences))
+
+
+def test(inputs: Inputs) -> Iterator[Row]:
+    for size in map(inputs.size, (1000, 10_000)):
+        cases = inputs.file("ready-short", size, "jsonl")
+        cost = mishear("test", "whisper-small", cases, "--bot", "string:capwords", "--json")
+        yield Row(f"`test`, {size:,} cases, ten samples of each", cost)
+
+
+def evaluate(inputs: Inputs) -> Iterator[Row]:
+    model, check = inputs.model("short"), inputs.logs("short", "check")
+    for size in map(inputs.size, (5000, 50_000)):
+        turns = inputs.folder / "turns.parquet"
+        pl.read_ndjson(check).drop("id").sample(size, with_replacement=True, seed=0).write_parquet(
+            turns
+        )
+        cost = mishear("evaluate", model, turns, "-o", inputs.folder / "out.html")
+        yield Row(f"`evaluate`, {size:,} turns of DSTC2", cost)
+
+
+def dialogues(inputs: Inputs) -> Iterator[Row]:
+    count, domain = inputs.size(10_000), inputs.corpora / "dstc2"
+    files = "--ontology", domain / "ontology.json", "--venues", domain / "restaurants.csv"
+    talk = "dialogues", inputs.model("short"), *files, "-o", inputs.folder / "out.jsonl"
+    mishear(*talk, "-n", 10)
+    yield Row(f"`dialogues`, {count:,}", mishear(*talk, "-n", count), count)
+
+
+def _best(*arguments: object) -> Cost:
+    """Of two runs, since the first may compile."""
+    return min((mishear(*arguments) for _ in range(2)), key=lambda cost: cost.cpu)
+
+
+def _pipelines(inputs: Inputs, names: list[str], ends: str) -> list[float]:
+    from speed_suite.pipelines import seconds
+
+    suffix = "jsonl" if ends == "JSON Lines" else "parquet"
+    files = (inputs.file("short", rows, suffix) for rows in (100, inputs.size(_PIPELINE_ROWS)))
+    return in_new_process(seconds, names, inputs.model("short"), ends, *files)

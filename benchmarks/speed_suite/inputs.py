@@ -1,69 +1,100 @@
-"""Inputs of any size: real turns, with words swapped so that most rows are distinct."""
+"""Models, and inputs of any size made of turns that those models never saw."""
 
 import json
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from mishear.formats import write_turns
 from speed_suite.processes import mishear
+from speed_suite.sentences import add_numbers, splice, swap_words
 
-CORPORA = {"short": "dstc2", "long": "earnings21"}
+
+class Kind(NamedTuple):
+    corpora: tuple[str, ...]
+    words: tuple[int, int]
+    ready_made: str | None = None
+    """Without one, the model is learned from the corpus."""
+
+
+KINDS = {
+    "short": Kind(("dstc2",), (2, 9)),
+    "long": Kind(("earnings21",), (10, 40)),
+    "ready-short": Kind(("slurp", "atis"), (2, 9), "whisper-small"),
+    "ready-long": Kind(("whisper-small",), (10, 40), "whisper-small"),
+}
 
 _SWAPPED = {"short": 0.4, "long": 0.15}
-_UNKNOWN = 0.02  # Of all words, swapped for one that the model has never seen.
-_SHORT_TURN = (2, 7)  # Words. Turns of one word could not be distinct.
-_BLOCK = 500_000
+_GENERATIONS = 3  # Of splicing, where one gives too few sentences.
+_PARENTS = 20_000
+_MOST_DRAWS = 1_000_000
 
 
 @dataclass
 class Inputs:
     corpora: Path
     folder: Path
-    scale: float
+    scale: float = 1.0
+    models: Path | None = None
 
     def size(self, rows: int) -> int:
         return max(round(rows * self.scale), 100)
 
     def logs(self, kind: str, part: str = "learn") -> Path:
-        return self.corpora / CORPORA[kind] / f"{part}.jsonl"
+        return self.corpora / KINDS[kind].corpora[0] / f"{part}.jsonl"
 
-    def model(self, kind: str) -> Path:
-        """With every channel. The first call also fills the cache of compiled code."""
-        model, tasks = self.folder / kind, self.folder / "tasks.toml"
+    def model(self, kind: str) -> str:
+        if name := KINDS[kind].ready_made:
+            return name
+        model = (self.models or self.folder).resolve() / KINDS[kind].corpora[0]
         if not model.exists():
-            tasks.write_text("[keywords]\nwer = 0.1\n")
-            mishear("learn", self.logs(kind), "--tasks", tasks, "-o", model)
-            mishear("simulate", model, self.logs(kind, "check"), "-o", self.folder / "warm.jsonl")
-        return model
+            mishear("learn", self.logs(kind), "-o", model)
+        return str(model)
 
-    def turns(self, kind: str, rows: int, seed: int = 0, paired: bool = False) -> pl.DataFrame:
-        return pl.concat(self._blocks(kind, rows, seed, paired)).with_row_index("id")
+    def held_out(self, kind: str, *columns: str) -> pl.DataFrame:
+        return pl.concat(
+            _read(self.corpora / corpus / "check.jsonl", *columns) for corpus in KINDS[kind].corpora
+        )
 
-    def held_out(self, kind: str, rows: int) -> list[str]:
-        """The check file's own references, over and over. No sentence is ever cached."""
-        real = _read(self.logs(kind, "check"), "reference")["reference"]
-        return real.gather(np.arange(rows) % len(real)).to_list()
+    def sentences(self, kind: str, rows: int, numbers: float = 0.1) -> pl.Series:
+        """Natural, and distinct for as long as the corpus allows. No sentence is ever cached."""
+        rng, real = np.random.default_rng(0), self.held_out(kind, "reference")["reference"]
+        texts = real = real.filter(~real.str.contains(r"\d"))
+        for _ in range(_GENERATIONS):
+            texts = splice(
+                pl.concat([real, texts.head(_PARENTS)]), min(rows * 10, _MOST_DRAWS), rng
+            )
+            texts = texts.filter(texts.str.count_matches(r"\S+").is_between(*KINDS[kind].words))
+            if len(texts) >= rows:
+                break
+        texts = texts[rng.permutation(rows) % len(texts)]
+        return add_numbers(texts, numbers, rng).alias("reference")
+
+    def swapped(self, kind: str, rows: int) -> pl.DataFrame:
+        """Real pairs with words swapped at random, which makes their references unnatural."""
+        real = self.held_out(kind, "reference", "hypothesis").unique(maintain_order=True)
+        if kind == "short":  # Turns of one word could not be distinct.
+            real = real.filter(pl.col("reference").str.count_matches(r"\S+").is_between(2, 7))
+        known = _words(self.logs(kind)).unique().sort()
+        novels = _words(self.corpora / "librispeech/check.jsonl")
+        unknown = novels.filter(~novels.is_in(known.implode()))
+        drawn = real[np.random.default_rng(0).integers(real.height, size=rows)]
+        return pl.DataFrame(swap_words(it, known, unknown, _SWAPPED[kind], 0) for it in drawn)
 
     def file(self, kind: str, rows: int, suffix: str, paired: bool = False) -> Path:
         path = self.folder / f"{kind}-{rows}{'-pairs' * paired}.{suffix}"
-        table = path.with_name(path.name.split(".")[0] + ".parquet")
-        if not table.exists():
-            turns = self.turns(kind, rows, paired=paired).cast({"id": pl.Int64})
-            turns.write_parquet(table, row_group_size=100_000)
-        if suffix == "txt":
-            path.write_text("\n".join(pl.read_parquet(table)["reference"]) + "\n")
-        elif not path.exists():
-            write_turns(pl.read_parquet(table).to_arrow(), str(path))
+        if not path.exists():
+            turns = self.swapped(kind, rows) if paired else self.sentences(kind, rows).to_frame()
+            write_turns(turns.select(pl.int_range(rows).alias("id"), pl.all()).to_arrow(), path)
         return path
 
-    def acts(self, rows: int, seed: int) -> list[str]:
+    def acts(self, rows: int) -> list[str]:
         """Half are real acts, and half state up to three constraints at random."""
-        rng, real = random.Random(seed), _read(self.logs("short", "check"), "act")["act"].to_list()
+        rng, real = random.Random(0), self.held_out("short", "act")["act"].to_list()
         slots = json.loads((self.corpora / "dstc2/ontology.json").read_text())["informable"]
 
         def invent() -> str:
@@ -73,60 +104,16 @@ class Inputs:
 
         return [invent() if row % 2 else rng.choice(real) for row in range(rows)]
 
-    def describe(self) -> Iterator[str]:
-        for kind in CORPORA:
-            texts = self.turns(kind, self.size(1_000_000 if kind == "short" else 100_000))
-            words = _words(texts["reference"])
-            yield (
-                f"Of {texts.height:,} {kind} turns, "
-                f"{texts['reference'].n_unique() / texts.height:.0%} are distinct; "
-                f"they average {len(words) / texts.height:.1f} words, "
-                f"{1 - words.is_in(self._known(kind).implode()).sum() / len(words):.1%} unknown."
-            )
 
-    def _known(self, kind: str) -> pl.Series:
-        return _words(_read(self.logs(kind), "reference")["reference"]).unique().sort()
-
-    def _blocks(self, kind: str, rows: int, seed: int, paired: bool) -> Iterator[pl.DataFrame]:
-        columns = ["reference", "hypothesis"] if paired else ["reference"]
-        real = _read(self.logs(kind, "check"), *columns).unique(maintain_order=True)
-        real = real.select(pl.all().str.split(" "))
-        if kind == "short":
-            real = real.filter(pl.col("reference").list.len().is_between(*_SHORT_TURN))
-        known = self._known(kind)
-        novels = _words(_read(self.corpora / "librispeech/check.jsonl", "reference")["reference"])
-        unknown = novels.filter(~novels.is_in(known.implode()))
-
-        rng = np.random.default_rng(seed)
-        for first in range(0, rows, _BLOCK):
-            drawn = real[rng.integers(real.height, size=min(_BLOCK, rows - first))]
-            salt = int(rng.integers(2**32))
-            yield pl.DataFrame(
-                _swap(texts, known, unknown, _SWAPPED[kind], salt) for texts in drawn
-            )
-
-
-def _swap(
-    sentences: pl.Series, known: pl.Series, unknown: pl.Series, share: float, salt: int
-) -> pl.Series:
-    """Swaps go by row and word, so a reference and its hypothesis get the same ones."""
-    words = sentences.to_frame("word").with_row_index("row").explode("word")
-    hashes = words.hash_rows(salt)
-    chance, pick = hashes % 1000 / 1000, hashes // 1000
-    swapped = (
-        pl.when(chance < _UNKNOWN)
-        .then(unknown.gather(pick % len(unknown)))
-        .when(chance < share)
-        .then(known.gather(pick % len(known)))
-        .otherwise("word")
-    )
-    rows = words.select("row", word=swapped).group_by("row", maintain_order=True).agg("word")
-    return rows["word"].list.join(" ").alias(sentences.name)
+def describe(texts: pl.Series) -> str:
+    words, numbers = texts.str.count_matches(r"\S+").mean(), texts.str.contains(r"\d").mean()
+    distinct = texts.n_unique() / len(texts)
+    return f"{words:.1f} words, {distinct:.0%} distinct, {numbers:.0%} with a number"
 
 
 def _read(path: Path, *columns: str) -> pl.DataFrame:
     return pl.read_ndjson(path, schema=dict.fromkeys(columns, pl.String))
 
 
-def _words(texts: pl.Series) -> pl.Series:
-    return texts.str.split(" ").explode()
+def _words(path: Path) -> pl.Series:
+    return _read(path, "reference")["reference"].str.split(" ").explode()

@@ -1,45 +1,61 @@
-"""Run a command on some of the cores, and measure its time and peak memory.
-
-A child's peak memory starts at its parent's, so this file runs itself as a small go-between.
-"""
+"""Measure a call's CPU time, or a command's time and peak memory on two cores."""
 
 import os
-import resource
+import random
 import subprocess
 import sys
 import time
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import TypeVar
+
+from speed_suite.rows import Cost
+
+Result = TypeVar("Result")
+
+# A child's peak memory starts at its parent's, so a small go-between starts each command.
+_GO_BETWEEN = """
+import os, resource, subprocess, sys, time
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss * 1024 / 1e9)
+sys.exit(code)
+"""
 
 
-class Cost(NamedTuple):
-    seconds: float
-    gigabytes: float
+def cpu_seconds(call: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    call(*arguments)
+    return time.process_time() - start
 
 
-def measure(*command: object, cores: int = 2) -> Cost:
-    go_between = [sys.executable, "-S", __file__, str(cores), *map(str, command)]
-    done = subprocess.run(go_between, capture_output=True, text=True, check=False)
+def mishear(
+    *arguments: object, folder: Path | None = None, environment: Mapping[str, str] | None = None
+) -> Cost:
+    command = [os.path.join(os.path.dirname(sys.executable), "mishear"), *map(str, arguments)]
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _GO_BETWEEN, *command],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     if done.returncode:
-        raise ChildProcessError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+        raise ChildProcessError(f"{' '.join(command)} failed:\n{done.stderr}")
     return Cost(*map(float, done.stdout.split()))
 
 
-def mishear(*arguments: object, cores: int = 2) -> Cost:
-    return measure(
-        os.path.join(os.path.dirname(sys.executable), "mishear"), *arguments, cores=cores
-    )
-
-
-def pin(cores: int) -> None:
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
-
-
-if __name__ == "__main__":
-    pin(int(sys.argv[1]))
-    start = time.perf_counter()
-    code = subprocess.call(sys.argv[2:], stdout=subprocess.DEVNULL)
-    print(
-        time.perf_counter() - start,
-        resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9,
-    )
-    sys.exit(code)
+def in_new_process(task: Callable[..., Result], *arguments: object) -> Result:
+    """On one core. Libraries size their thread pools when they are imported."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [random.choice(sorted(cores))])
+    try:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            return process.submit(task, *arguments).result()
+    finally:
+        os.sched_setaffinity(0, cores)

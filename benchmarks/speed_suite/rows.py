@@ -1,37 +1,35 @@
 """One row of the table."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-HEADER = "| Interface | mishear | Peer | Ratio | Memory |\n" + "| --- " * 5 + "|"
+HEADER = "| Interface | mishear | Ratio to peer | Input |\n" + "| --- " * 4 + "|"
+
+
+@dataclass
+class Cost:
+    cpu: float
+    """In seconds, as is `wall`."""
+    wall: float | None = None
+    gigabytes: float | None = None
 
 
 @dataclass
 class Row:
     name: str
-    seconds: float
+    cost: Cost
     items: int | None = None
-    """Without a number of items, the row shows a time and not a rate."""
-    peer: tuple[str, float] | None = None
-    """Its name, and its items a second."""
-    gigabytes: float | None = None
-
-    @property
-    def rate(self) -> float:
-        return (self.items or 1) / self.seconds
+    peers: Mapping[str, float] = field(default_factory=dict)
+    """Their items for each second of CPU."""
+    note: str = ""
 
     def markdown(self) -> str:
-        ours = f"{self.seconds:.2f} s"
-        if self.items:
-            ours = _rate(self.rate) + (f" in {self.seconds:.1f} s" if self.gigabytes else "")
-        peer, ratio = "", None
-        if self.peer:
-            peer, ratio = f"{self.peer[0]}, {_rate(self.peer[1])}", self.rate / self.peer[1]
-        cells = [
-            *(self.name, ours, peer),
-            f"{ratio:.3g}×" if ratio else "",
-            f"{self.gigabytes:.2f} GB" if self.gigabytes else "",
-        ]
-        return f"| {' | '.join(cells)} |"
+        cost, rate = self.cost, (self.items or 1) / self.cost.cpu
+        ours = [_rate(rate)] if self.items else []
+        if cost.wall:
+            ours += [f"{cost.wall:.2f} s ({cost.cpu:.2f} of CPU)", f"{cost.gigabytes:.2f} GB"]
+        ratios = [f"{rate / its:.3g}× {peer} ({_rate(its)})" for peer, its in self.peers.items()]
+        return f"| {self.name} | {', '.join(ours)} | {'; '.join(ratios)} | {self.note} |"
 
 
 def _rate(rate: float) -> str:
