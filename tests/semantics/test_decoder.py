@@ -40,6 +40,16 @@ def test_new_sentences_and_values_known_only_from_the_ontology(decoder, text, ac
     assert decoder.decode([text]) == [act]
 
 
+def test_a_value_that_was_only_ever_misheard_counts_against_no_value(fit, turns):
+    rows = [(act, text, text) for act, text in turns]
+    rows += [("null()", "um", "i want basque food"), ("null()", "um", "basque food")] * 10
+    decoder = load_decoder(fit(rows, {"food": ["basque", *(f"food{n}" for n in range(10))]}))
+    assert decoder.decode(["i want basque food", "i want food9 food"]) == [
+        "inform(food=basque)",
+        "inform(food=food9)",
+    ]
+
+
 def test_context_tells_slots_with_the_same_values_apart(fit):
     cities = ["oslo", "rome", "new york", "lima"]
     pairs = [(a, b) for a in cities for b in cities if a != b]

@@ -27,9 +27,10 @@ def room_for_features(words: int, sentences: int = 1) -> np.ndarray:
     return np.empty((8 + PER_MENTION) * words + 6 * sentences, np.int64)
 
 
-def wording_features(keys: np.ndarray) -> np.ndarray:
+def wording_features(keys: np.ndarray, questions: np.ndarray) -> np.ndarray:
     """The features that tell these wordings from others of the same slots."""
-    return np.concatenate([keys, mix(_WORDING, keys)])
+    asked = mix(np.unique(questions)[:, None], keys[None, :])
+    return np.concatenate([keys, mix(_WORDING, keys), asked.ravel()])
 
 
 @inline

@@ -26,8 +26,13 @@ _EXAMPLES_A_SLOT = 8
 def train_decoder(pairs: pl.DataFrame, ontology: Ontology) -> DecoderTables:
     """One decoder's tables, from rows of `text`, `act`, `count` and, if known, `question`."""
     pairs = pairs.filter(pl.col("act").is_in(learnable_acts(pairs)))
+    meant = {
+        item for act in pairs["act"].unique() for part in parse_act(act) for item in part.items
+    }
     unasked = pl.DataFrame(schema={"question": pl.String})
-    pairs = pl.concat([pairs, _made_up_pairs(pairs, ontology), unasked], how="diagonal_relaxed")
+    pairs = pl.concat(
+        [pairs, _made_up_pairs(pairs, ontology, meant), unasked], how="diagonal_relaxed"
+    )
     distinct = pairs.group_by("text", "act").agg(pl.sum("count")).sort("text", "act")
     sentences = Sentences(distinct["text"], distinct["act"])
     wordings = learn_wordings(sentences, ontology, _WORDING_PRECISION)
@@ -53,10 +58,10 @@ def train_decoder(pairs: pl.DataFrame, ontology: Ontology) -> DecoderTables:
         .sort("target", "question")
     )
     chosen = [targets[at] for at in examples["target"]]
-    return tables | {"decoder_weights": fit_weights(tables, examples, chosen)}
+    return tables | {"decoder_weights": fit_weights(tables, examples, chosen, meant)}
 
 
-def _made_up_pairs(pairs: pl.DataFrame, ontology: Ontology) -> pl.DataFrame:
+def _made_up_pairs(pairs: pl.DataFrame, ontology: Ontology, meant: set[Item]) -> pl.DataFrame:
     """What logs may not show: that silence means nothing, and that a value alone informs of it."""
     acts = pairs.group_by("act").agg(pl.sum("count")).sort("act")
     parts = [(part, count) for act, count in acts.iter_rows() for part in parse_act(act)]
@@ -66,9 +71,8 @@ def _made_up_pairs(pairs: pl.DataFrame, ontology: Ontology) -> pl.DataFrame:
     for part, count in parts:
         informing[part.type] += count * sum(item.value is not None for item in part.items)
     usual = next((name for name, count in informing.most_common(1) if count), "inform")
-    seen = {item for part, _ in parts for item in part.items}
     rows = [("", NOTHING, 1)]
     for slot, values in sorted(ontology.items()):
-        for value in [v for v in values if Item(slot, v) not in seen][:_EXAMPLES_A_SLOT]:
+        for value in [v for v in values if Item(slot, v) not in meant][:_EXAMPLES_A_SLOT]:
             rows.append((value, format_act((Part(usual, (Item(slot, value),)),)), 1))
     return pl.DataFrame(rows, ["text", "act", "count"], orient="row")

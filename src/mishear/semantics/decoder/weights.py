@@ -12,7 +12,6 @@ import polars as pl
 
 from mishear.compiled.jit import kernel
 from mishear.compiled.lookup import build_index, find_many
-from mishear.compiled.random import mix
 from mishear.compiled.strings import hash_strings
 from mishear.semantics.decoder.features import (
     PER_MENTION,
@@ -23,11 +22,14 @@ from mishear.semantics.decoder.features import (
 from mishear.semantics.decoder.labels import DecoderTables, Target
 from mishear.semantics.decoder.search import LABEL, build_choices
 from mishear.semantics.gazetteer import KEY, NODE, Gazetteer, build_gazetteer, find_all_mentions
-from mishear.text.acts import format_item
+from mishear.text.acts import Item, format_item
 from mishear.text.tokens import tokenise
 
 _ERROR_COST = 0.3
 _RARITY = 0.125  # A rare feature has few chances to learn, so it is scaled up by this power.
+_NARROWNESS = 0.5
+"""Scales down a feature of one wording, and one of one question. What holds for all of them is then
+learned first, and serves for a value or a question that the logs lack."""
 _SMALLEST_WEIGHT = 0.02
 _MOST_WEIGHTS, _MOST_STORED = 1 << 24, 300_000
 
@@ -42,14 +44,20 @@ class _Inputs(NamedTuple):
     """A mention has its sentence's features and its own."""
     owners: np.ndarray
     """The sentence of each mention."""
+    nodes: np.ndarray
+    """The wording of each mention."""
+    questions: np.ndarray
 
 
 def fit_weights(
-    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target]
+    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target], meant: set[Item]
 ) -> pl.DataFrame:
-    """From examples with a `text`, a `question` and a `count`, and the target of each."""
+    """From examples with a `text`, a `question` and a `count`, and the target of each.
+
+    `meant` holds the items of the logs' acts.
+    """
     columns: list[pl.DataFrame] = []
-    for features, weights in _fit_labels(tables, examples, targets):
+    for features, weights in _fit_labels(tables, examples, targets, meant):
         strong = np.abs(weights) >= _SMALLEST_WEIGHT
         column = pl.DataFrame({"feature": features[strong], "weight": weights[strong]})
         columns.append(column.with_columns(label=pl.lit(len(columns), pl.Int32)))
@@ -59,14 +67,16 @@ def fit_weights(
 
 
 def _fit_labels(
-    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target]
+    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target], meant: set[Item]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A type or a fixed item is judged on each sentence, and a copied item on each mention."""
     labels = [(name, None, None) for name in tables["decoder_types"]["type"]]
     labels += tables["decoder_items"].select("type", "slot", "item").rows()
     gazetteer, choices, items = build_choices(tables)
-    unmeant = _unmeant_features(tables["decoder_wordings"], targets)
-    inputs, nodes = _inputs(gazetteer, examples, unmeant, _MOST_WEIGHTS // len(labels))
+    inputs = _inputs(gazetteer, examples, _MOST_WEIGHTS // len(labels))
+    scales = inputs.scales * ~_of_unmeant_values(
+        gazetteer, tables["decoder_wordings"], inputs, meant
+    )
     counts = examples["count"].to_numpy() * _attainable(tables, set(labels), targets)
 
     having: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
@@ -74,11 +84,11 @@ def _fit_labels(
         for label in [(name, None, None) for name in frame] + [unit.label() for unit in units]:
             having[label].append(example)
     copies: dict[int, list[tuple[int, bool]]] = defaultdict(list)
-    for mention, (example, node) in enumerate(zip(inputs.owners, nodes, strict=True)):
-        meant = {(unit.label(), format_item(unit.item)) for unit in targets[example].units}
+    for mention, (example, node) in enumerate(zip(inputs.owners, inputs.nodes, strict=True)):
+        wanted = {(unit.label(), format_item(unit.item)) for unit in targets[example].units}
         for option in range(*choices.node_options[node : node + 2]):
             number = choices.options[option, LABEL]
-            copies[number].append((mention, (labels[number], items[option]) in meant))
+            copies[number].append((mention, (labels[number], items[option]) in wanted))
 
     for number, label in enumerate(labels):
         if number in copies:
@@ -87,7 +97,7 @@ def _fit_labels(
         else:
             right = np.isin(np.arange(len(targets)), having[label])
             weights = _separate(inputs.sentences, right, counts)
-        yield inputs.features, weights * inputs.scales
+        yield inputs.features, weights * scales
 
 
 def _attainable(tables: DecoderTables, labels: set[Any], targets: list[Target]) -> list[bool]:
@@ -99,10 +109,22 @@ def _attainable(tables: DecoderTables, labels: set[Any], targets: list[Target]) 
     ]
 
 
-def _inputs(
-    gazetteer: Gazetteer, examples: pl.DataFrame, ignored: np.ndarray, most: int
-) -> tuple[_Inputs, np.ndarray]:
-    """With the `most` commonest features. Also gives each mention's node."""
+def _of_unmeant_values(
+    gazetteer: Gazetteer, wordings: pl.DataFrame, inputs: _Inputs, meant: set[Item]
+) -> np.ndarray:
+    """Which features name a value that no act has, and that so turns up only as a mishearing.
+
+    That must not count against it. These features take the blame in training, and are then dropped.
+    Left out of training, they would pass the blame to every value that the logs lack.
+    """
+    is_meant = wordings["item"].is_in([format_item(item) for item in meant]).to_numpy()
+    unmeant = np.setdiff1d(inputs.nodes, build_gazetteer(wordings)[1][is_meant])
+    named = wording_features(gazetteer.nodes[unmeant, KEY], inputs.questions)
+    return np.isin(inputs.features, named)
+
+
+def _inputs(gazetteer: Gazetteer, examples: pl.DataFrame, most: int) -> _Inputs:
+    """With the `most` commonest features."""
     from scipy import sparse
 
     tokens, questions = tokenise(examples["text"]), hash_strings(examples["question"])
@@ -111,14 +133,16 @@ def _inputs(
     _list_all_features(
         gazetteer, tokens.ids, tokens.offsets, mentions, firsts, questions, listed, ends
     )
-    listed = listed[: ends[-1]]
-    ignored = np.append(ignored, mix(np.unique(questions)[:, None], ignored[None, :]))
-    features, uses = np.unique(listed[~np.isin(listed, ignored)], return_counts=True)
+    listed, nodes = listed[: ends[-1]], mentions[:, NODE]
+    sentence = np.repeat(np.arange(len(examples)), np.diff(ends))
+    features, uses = np.unique(listed, return_counts=True)
     commonest = np.argsort(-uses, kind="stable")[:most]
     features, scales = features[commonest], uses[commonest] ** -_RARITY
+    worded = wording_features(gazetteer.nodes[np.unique(nodes), KEY], questions)
+    scales[np.isin(features, worded)] *= _NARROWNESS
+    scales[~np.isin(features, listed[questions[sentence] == 0])] *= _NARROWNESS
 
     # A sentence's list ends with its mentions' own features, which get rows below all sentences.
-    sentence = np.repeat(np.arange(len(examples)), np.diff(ends))
     mention = firsts[sentence + 1] + (np.arange(len(listed)) - ends[sentence + 1]) // PER_MENTION
     rows = np.where(mention < firsts[sentence], sentence, len(examples) + mention)
     columns = find_many(build_index(features), listed)
@@ -127,7 +151,7 @@ def _inputs(
     matrix = sparse.csr_array((scales[places[1]], tuple(places)), shape)
     owners = np.repeat(np.arange(len(examples)), np.diff(firsts))
     sentences, own = matrix[: len(examples)], matrix[len(examples) :]
-    return _Inputs(features, scales, sentences, sentences[owners] + own, owners), mentions[:, NODE]
+    return _Inputs(features, scales, sentences, sentences[owners] + own, owners, nodes, questions)
 
 
 def _separate(inputs: Any, right: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -138,14 +162,6 @@ def _separate(inputs: Any, right: np.ndarray, counts: np.ndarray) -> np.ndarray:
     inputs = sparse.vstack([inputs, sparse.csr_array((2, inputs.shape[1]))], "csr")
     machine = LinearSVC(C=_ERROR_COST, dual=False, tol=0.01, fit_intercept=False)
     return machine.fit(inputs, np.append(right, [True, False]), np.append(counts, [1, 1])).coef_[0]
-
-
-def _unmeant_features(wordings: pl.DataFrame, targets: list[Target]) -> np.ndarray:
-    """A value that no act has turns up only as a mishearing, which must not count against it."""
-    meant = {format_item(unit.item) for target in set(targets) for unit in target.units}
-    gazetteer, nodes = build_gazetteer(wordings)
-    unmeant = np.setdiff1d(nodes, nodes[wordings["item"].is_in(list(meant)).to_numpy()])
-    return wording_features(gazetteer.nodes[unmeant, KEY])
 
 
 @kernel
