@@ -4,7 +4,7 @@ import re
 
 from mishear.text.expressions.expression import Kind
 from mishear.text.expressions.languages import English, language_named
-from mishear.text.speaking import readings, spoken_text
+from mishear.text.speaking import readings, spoken_as
 
 # An English voice takes the letter A for the article, and "am" for the verb.
 _LETTER_A = "eigh"
@@ -22,8 +22,8 @@ def words_to_say(text: str, language: str, key: int) -> str:
     found = grammar.find_written(text)
     said = readings(grammar, text, found, key)
     if not isinstance(grammar, English):
-        return spoken_text(text, found, said)
+        return spoken_as(text, found, said).text
     for at, (_, _, expression) in enumerate(found):
         if expression.kind in _RESPELLINGS:
             said[at] = re.sub(*_RESPELLINGS[expression.kind], said[at])
-    return _SPELLED_A.sub(_LETTER_A, spoken_text(text, found, said))
+    return _SPELLED_A.sub(_LETTER_A, spoken_as(text, found, said).text)

@@ -20,7 +20,7 @@ from mishear.text.expressions.languages import (
     language_of,
     split_text,
 )
-from mishear.text.speaking import matching, replace_rows, spoken_text
+from mishear.text.speaking import matching, replace_rows, spoken_as
 from mishear.text.variants import FILLERS, VARIANTS
 
 _CLUE = f"{English.clue}|{Cardinals.clue}"
@@ -88,27 +88,30 @@ def with_expressions(said: pa.Array, heard: pa.Array) -> np.ndarray:
 def agree(language: Language, *texts: str) -> list[Reading]:
     """The readings of a reference and its hypothesis that have the fewest edits between them."""
     found = [language.find_written(text) for text in texts]
-    chosen = [[language.say(it.expression, 0) for it in side] for side in found]
-    values = [{it.expression for it in side} for side in found]
+    values = [[expression for _, _, expression in side] for side in found]
+    chosen = [[language.say(it, 0) for it in side] for side in values]
     options = [
         {
-            at: _all_readings(language, it.expression)
+            at: _all_readings(language, it)
             for at, it in enumerate(side[:_MOST_CHOICES])
-            if it.expression not in others and f" {said[at]} " not in f" {other.lower()} "
+            if it not in others and f" {said[at]} " not in f" {other.lower()} "
         }
-        for side, said, others, other in zip(found, chosen, values[::-1], texts[::-1], strict=True)
+        for side, said, others, other in zip(
+            values, chosen, map(set, values[::-1]), texts[::-1], strict=True
+        )
     ]
     for (i, first), (j, second) in product(options[0].items(), options[1].items()):
         if common := [reading for reading in first if reading in second]:
             chosen[0][i] = chosen[1][j] = common[0]
-    spoken = list(map(spoken_text, texts, found, chosen))
+    spoken = [speech.text for speech in map(spoken_as, texts, found, chosen)]
     for side in (1, 0):
         text, expressions, said = texts[side], found[side], chosen[side]
         target = words_of(spoken[1 - side]) if options[side] else []
         for at, readings in options[side].items():
             readings = [said[at], *(it for it in readings if it != said[at])]
             tried = [
-                spoken_text(text, expressions, [*said[:at], it, *said[at + 1 :]]) for it in readings
+                spoken_as(text, expressions, [*said[:at], it, *said[at + 1 :]]).text
+                for it in readings
             ]
             costs = [Levenshtein.distance(words_of(it), target) for it in tried]
             best = costs.index(min(costs))

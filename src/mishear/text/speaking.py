@@ -1,9 +1,9 @@
 """Written to spoken: "$15" becomes "fifteen dollars", and all other text stays as it is."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,8 @@ from mishear.text.expressions.languages import UNSPACED, Language, language_name
 is_letter = re.compile(rf"[^\W{UNSPACED}]").match
 
 
-class Source(NamedTuple):
+@dataclass(slots=True)
+class Source:
     """An expression of the input, its text there, and the words in which it was said."""
 
     expression: Expression
@@ -24,7 +25,8 @@ class Source(NamedTuple):
     words: str
 
 
-class Speech(NamedTuple):
+@dataclass(slots=True)
+class Speech:
     text: str
     sources: list[Source]
 
@@ -37,11 +39,7 @@ def speak(text: str, language: str = "en", key: int = 0) -> str:
 @lru_cache(maxsize=16_384)  # Writing asks again for what was just spoken, a batch later.
 def speech_of(language: Language, text: str, key: int) -> Speech:
     found = language.find_written(text)
-    if not found:
-        return Speech(text, [])
-    said = readings(language, text, found, key)
-    sources = [Source(it[2], text[it[0] : it[1]], said[at]) for at, it in enumerate(found)]
-    return Speech(spoken_text(text, found, said), sources)
+    return spoken_as(text, found, readings(language, text, found, key))
 
 
 def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None) -> pa.Array:
@@ -62,18 +60,18 @@ def readings(language: Language, text: str, found: list[Found], key: int) -> lis
     ]
 
 
-def spoken_text(text: str, found: list[Found], said: Iterable[str]) -> str:
+def spoken_as(text: str, found: list[Found], said: list[str]) -> Speech:
     """The text with each expression as it is `said`."""
-    parts: list[str] = []
-    at = 0
-    for (start, stop, _), words in zip(found, said, strict=True):
-        before = text[at:start]
+    spoken, sources, at = "", [], 0
+    for place, (start, stop, expression) in enumerate(found):
+        before, words = text[at:start], said[place]
+        sources.append(Source(expression, text[start:stop], words))
         if not at and not before.strip() and text != text.lower():
             words = words[0].upper() + words[1:]
         touches = is_letter(text, stop) and is_letter(words)  # As in "#5" and "5%off".
-        parts += before, words, " " if touches else ""
+        spoken += before + words + " " if touches else before + words
         at = stop
-    return "".join(parts) + text[at:]
+    return Speech(spoken + text[at:], sources)
 
 
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:

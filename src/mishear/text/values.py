@@ -7,7 +7,7 @@ from decimal import Decimal
 from mishear.text.expressions import english
 from mishear.text.expressions.expression import Expression, Found, Kind
 from mishear.text.expressions.languages import Language, language_of, split_text
-from mishear.text.speaking import readings, spoken_text
+from mishear.text.speaking import readings, spoken_as
 from mishear.text.tokens import normalise
 from mishear.text.variants import VARIANTS
 
@@ -42,13 +42,14 @@ def same_value(said: str, heard: str, language: str | None = "en") -> bool:
     grammar = language_of(said, language)
     found = grammar.find_written(said)
     spoken = {
-        spoken_text(said, found, readings(grammar, said, found, way)) for way in range(grammar.ways)
+        spoken_as(said, found, readings(grammar, said, found, way)).text
+        for way in range(grammar.ways)
     }
     return _words(heard) in map(_words, spoken)
 
 
 def spoken_expressions(
-    language: Language, parts: list[str], expected: Collection[Kind] = ()
+    language: Language, parts: list[str], expected: Collection[str] = ()
 ) -> list[Found]:
     """The expressions in the output of `split_text`, by word. None reaches across a pause."""
     words, found, start = [word.lower() for word in parts[1::2]], [], 0
@@ -56,8 +57,8 @@ def spoken_expressions(
         initial = gap in (".", ". ") and len(words[stop - 1]) == 1
         if stop == len(words) or not (gap in (" ", "-", "") or initial):
             found += [
-                Found(start + it.start, start + it.stop, it.expression)
-                for it in language.find_spoken(words[start:stop], expected)
+                (start + first, start + last, expression)
+                for first, last, expression in language.find_spoken(words[start:stop], expected)
             ]
             start = stop
     return found

@@ -1,10 +1,14 @@
 """The value of an expression, apart from how it is written or spoken."""
 
-from enum import StrEnum
 from typing import NamedTuple
 
+REMEMBERED = 8192
+"""How many results a step of the grammar keeps, as the same few numbers come again and again."""
 
-class Kind(StrEnum):
+
+class Kind:
+    """Plain strings, as an enum's members take several times as long to look up."""
+
     NUMBER = "number"
     ORDINAL = "ordinal"
     YEAR = "year"
@@ -23,7 +27,7 @@ class Kind(StrEnum):
 
 
 class Expression(NamedTuple):
-    kind: Kind
+    kind: str
     value: str
     """Such as `15.50`, `7:30`, `4155550134` or `AB12`. An abbreviation's is its words."""
     unit: str = ""
@@ -32,9 +36,5 @@ class Expression(NamedTuple):
     """A word such as `million` that multiplies the value."""
 
 
-class Found(NamedTuple):
-    """An expression, and its range of characters in a text or of places in a list of words."""
-
-    start: int
-    stop: int
-    expression: Expression
+Found = tuple[int, int, Expression]
+"""A range of characters in a text, or of places in a list of words, and the expression there."""

@@ -12,7 +12,10 @@ from mishear.text.expressions.expression import Expression, Found, Kind
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """For a character class: the scripts in which each character is a word."""
 
-split_text = re.compile(rf"([{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][^\W_{UNSPACED}]+)*)").split
+_WORD = re.compile(rf"([{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][^\W_{UNSPACED}]+)*)")
+
+find_word = _WORD.search
+split_text = _WORD.split
 """Gaps and words by turns, with a gap first and last."""
 
 _COMMON_WORDS = {
@@ -36,11 +39,12 @@ class Language:
     number_words: Collection[str] = ()
     """A spoken expression holds one of these, or spelled letters."""
     joining_words: Collection[str] = ()
+    """With single letters, all that a spoken expression other than an address is made of."""
 
     def find_written(self, text: str) -> list[Found]:
         return []
 
-    def find_spoken(self, words: list[str], expected: Collection[Kind] = ()) -> list[Found]:
+    def find_spoken(self, words: list[str], expected: Collection[str] = ()) -> list[Found]:
         return []
 
     def say(self, expression: Expression, way: int) -> str:
@@ -75,7 +79,7 @@ class Cardinals(Language):
 
     def find_written(self, text: str) -> list[Found]:
         return [
-            Found(*match.span(), Expression(Kind.NUMBER, str(int(re.sub(r"\D", "", match[0])))))
+            (*match.span(), Expression(Kind.NUMBER, str(int(re.sub(r"\D", "", match[0])))))
             for match in self._find(text)
             if len(match[0]) < 12
         ]
@@ -83,7 +87,7 @@ class Cardinals(Language):
     def say(self, expression: Expression, way: int) -> str:
         return str(num2words(int(expression.value), lang=self._code))
 
-    def find_spoken(self, words: list[str], expected: Collection[Kind] = ()) -> list[Found]:
+    def find_spoken(self, words: list[str], expected: Collection[str] = ()) -> list[Found]:
         found, start = [], 0
         while start < len(words):
             stop = start
@@ -93,11 +97,11 @@ class Cardinals(Language):
                 stop -= 1
             if stop > start:
                 number = self._numbers[tuple(words[start:stop])]
-                found.append(Found(start, stop, Expression(Kind.NUMBER, str(number))))
+                found.append((start, stop, Expression(Kind.NUMBER, str(number))))
             start = max(stop, start + 1)
         # Numbers that touch may be parts of one that is too large to look up.
-        starts, stops = {it.start for it in found}, {it.stop for it in found}
-        return [it for it in found if it.start not in stops and it.stop not in starts]
+        starts, stops = {it[0] for it in found}, {it[1] for it in found}
+        return [it for it in found if it[0] not in stops and it[1] not in starts]
 
     @cached_property
     def _numbers(self) -> dict[tuple[str, ...], int]:

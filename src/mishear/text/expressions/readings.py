@@ -18,6 +18,8 @@ _ARTICLE = re.compile(r"(?i)(?<![^ ])(?:(an?)|the|my|your|our|this|that) $").sea
 _BELOW_100 = english.SMALL + [
     f"{tens} {unit}".removesuffix(" zero") for tens in english.TENS for unit in english.SMALL[:10]
 ]
+_SCALES = [*reversed(english.SCALES.items())]
+_shorten_repeats = re.compile(r"\b(\w+) \1( \1)?\b").sub
 _runs = re.compile(r"\d+|[A-Z]?[a-z]{3,}|[A-Z]{5,}|.").findall
 
 
@@ -41,7 +43,7 @@ def _cardinal(number: int, way: int) -> str:
         return _BELOW_100[number]
     name, size = "hundred", 100
     if number >= 1000 and not (_style(way) == 1 and number < 10_000 and number // 100 % 10):
-        name, size = next(scale for scale in english.SCALES.items() if number >= scale[1])
+        name, size = _SCALES[min(len(str(number)) - 4, 11) // 3]
     many, rest = divmod(number, size)
     words = f"{_cardinal(many, way)} {name}"
     if not rest:
@@ -50,10 +52,10 @@ def _cardinal(number: int, way: int) -> str:
 
 
 def _each_digit(digits: str, way: int) -> str:
-    words = ["oh" if digit == "0" and way & _OH else english.SMALL[int(digit)] for digit in digits]
-    if way & _DOUBLE and way & _AND:
-        return re.sub(r"\b(\w+) \1( \1)?\b", _repeated, " ".join(words))
-    return " ".join(words)
+    words = " ".join([english.SMALL[int(digit)] for digit in digits])
+    if way & _OH:
+        words = words.replace("zero", "oh")
+    return _shorten_repeats(_repeated, words) if way & _DOUBLE and way & _AND else words
 
 
 def _repeated(match: re.Match[str]) -> str:
@@ -95,7 +97,7 @@ def _money(money: Expression, way: int) -> str:
     whole, _, fraction = money.value.partition(".")
     if len(fraction) != 2 or money.scale or money.unit not in english.CENTS or whole[0] == "-":
         return _amount(money, way)
-    main, cents = _amount(money._replace(value=whole), way), int(fraction)
+    main, cents = _amount(Expression(money.kind, whole, money.unit), way), int(fraction)
     if not cents:
         return main
     small = f"{_BELOW_100[cents]} {english.CENTS[money.unit][cents != 1]}"
@@ -178,7 +180,7 @@ def _address(address: Expression, way: int) -> str:
     return " ".join(_digits(it, way) if it.isdecimal() else names.get(it, it) for it in parts)
 
 
-_SAYERS: dict[Kind, Callable[[Expression, int], str]] = {
+_SAYERS: dict[str, Callable[[Expression, int], str]] = {
     Kind.NUMBER: _amount,
     Kind.PERCENT: _amount,
     Kind.MEASURE: _amount,

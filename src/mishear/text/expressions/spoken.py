@@ -16,19 +16,11 @@ _CENTS = {name: sign for sign, names in reversed(english.CENTS.items()) for name
 _SIGNS = {word: sign for sign, word in english.ADDRESS_SIGNS.items()}
 
 NUMBER_WORDS = frozenset([*VALUES, *_CARDINALS, *_DECADES, "hundred", *SCALES])
-JOINING_WORDS = NUMBER_WORDS | {
-    "and",
-    "point",
-    "oh",
-    "am",
-    "pm",
-    "o'clock",
-    "dot",
-    *english.REPEATS,
-}
+_LEADING_WORDS = NUMBER_WORDS | {"oh", "minus", "point", "plus", *english.REPEATS}
+JOINING_WORDS = _LEADING_WORDS | {"and", "am", "pm", "o'clock", "dot"}
 JOINING_WORDS |= {word for name in [*english.UNIT_NAMES, *_CENTS] for word in name.split()}
 """Between two of these, a pause would cut an expression in two."""
-_OPENERS = NUMBER_WORDS | _LETTERS | {"oh", "minus", "point", "plus", *english.REPEATS}
+_OPENERS = _LEADING_WORDS | _LETTERS
 
 _NAME = r"\w+(?: (?:dot|dash|underscore) \w+)*"
 _match_address = re.compile(
@@ -43,7 +35,7 @@ Parse = tuple[int, Expression] | None
 """Where an expression stops, and what it is."""
 
 
-def find_spoken(words: list[str], expected: Collection[Kind] = ()) -> list[Found]:
+def find_spoken(words: list[str], expected: Collection[str] = ()) -> list[Found]:
     """`words` are in lower case. "Seven thirty" and the like take a kind that is `expected`."""
     found, at, size, dotted = [], 0, len(words), "dot" in words
     words = words + [""] * _LOOKAHEAD
@@ -52,7 +44,7 @@ def find_spoken(words: list[str], expected: Collection[Kind] = ()) -> list[Found
         if not parse and words[at] in _OPENERS:
             parse = _sequence(words, at, expected) or _amount(words, at)
         if parse:
-            found.append(Found(at, *parse))
+            found.append((at, *parse))
         at = parse[0] if parse else at + 1
     return found
 
@@ -140,7 +132,7 @@ def _with_cents(words: list[str], at: int, whole: str) -> tuple[int, str]:
     return at, whole
 
 
-def _sequence(words: list[str], start: int, expected: Collection[Kind]) -> Parse:
+def _sequence(words: list[str], start: int, expected: Collection[str]) -> Parse:
     """Small numbers or letters in a row: a time, a year, a price, a digit string or a code."""
     plus = words[start] == "plus" and Kind.DIGITS in expected
     at = start + plus
@@ -185,7 +177,7 @@ def _multiplies(word: str) -> bool:
     return word in SCALES or word in ("hundred", "point")
 
 
-def _pair(words: list[str], at: int, first: str, last: str, expected: Collection[Kind]) -> Parse:
+def _pair(words: list[str], at: int, first: str, last: str, expected: Collection[str]) -> Parse:
     """A number and then two digits, such as "fifteen fifty"."""
     clock = int(first) < 25 and last < "60"
     if clock and words[at] in ("am", "pm"):
@@ -201,7 +193,7 @@ def _pair(words: list[str], at: int, first: str, last: str, expected: Collection
     return at, Expression(Kind.DIGITS, first + last)
 
 
-def _address(words: list[str], start: int, expected: Collection[Kind]) -> Parse:
+def _address(words: list[str], start: int, expected: Collection[str]) -> Parse:
     match = _match_address(" ".join(words[start : start + 32]))
     if not match:
         return None

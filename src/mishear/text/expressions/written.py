@@ -1,7 +1,7 @@
 """Find the expressions that an English text writes with digits, signs or abbreviations."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 
 from mishear.text.expressions import english
@@ -10,6 +10,14 @@ from mishear.text.expressions.expression import Expression, Found, Kind
 
 def _any(options: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(options, key=len, reverse=True)))
+
+
+def _any_case(options: Collection[str]) -> str:
+    """Grouped by first letter, which lets `re` pass over most of them at once."""
+    return "|".join(
+        f"[{first}{first.upper()}](?i:{_any(it[1:] for it in options if it[0] == first)})"
+        for first in sorted({option[0] for option in options})
+    )
 
 
 CLUE = "|".join(
@@ -43,7 +51,7 @@ _PATTERNS = {
     "decade": r"(?:1\d|20)?[2-9]0['’]?s",
     "amount": rf"(?P<minus>(?<!\S)[-−])?(?P<sign>{_CURRENCY} ?)?(?P<number>{_NUMBER})"
     rf"(?: (?P<scale>{_any(english.SCALES)})|(?P<short>[kK]|(?(sign)(?:bn|[mMbB])|bn)))?"
-    rf"(?(sign)|(?: ?(?P<unit>(?!G\b)(?i:{_any(_UNITS)})))?)",
+    rf"(?(sign)|(?: ?(?P<unit>(?!G\b)(?:{_any_case(_UNITS)})))?)",
     "code": r"(?=[A-Za-z-]{0,20}\d)(?:[A-Z\d]+(?:-[A-Z\d]+)+(?<![A-Z]{5})|[A-Za-z\d]+)",
     "letters": r"[A-Z](?:-[A-Z]){2,}|(?:[A-Z]\.){2,}",
     "abbreviation": rf"(?:{_any(english.ABBREVIATIONS)})(?:\.(?=.))?|{_any(english.SIGNS)}"
@@ -75,7 +83,7 @@ def find_written(text: str) -> list[Found]:
             start, at, expression = start + digits.start(), start + digits.end(), _plain(digits[0])
         elif text[at - 1] == "." and at == len(text) and text.lstrip()[0].isupper():
             at -= 1  # In "Come at 7 a.m." the last point also ends the sentence.
-        found.append(Found(start, at, expression))
+        found.append((start, at, expression))
     return found
 
 
@@ -93,10 +101,8 @@ def _amount(match: re.Match[str]) -> Expression:
         "minus", "sign", "number", "scale", "short", "unit"
     )
     if number == match[0] and number.isdigit():
-        before = match.string[max(match.start() - 11, 0) : match.start()].rstrip(". ").lower()
-        if len(number) < 3 and 0 < int(number) < 32 and before.rpartition(" ")[2] in _MONTHS:
-            return Expression(Kind.ORDINAL, number)
-        return _plain(number)
+        day = len(number) < 3 and 0 < int(number) < 32 and _follows_a_month(match)
+        return Expression(Kind.ORDINAL, number) if day else _plain(number)
     unit = sign[0] if sign else _UNITS[unit.casefold()] if unit else ""
     value = "-" * bool(minus) + "0" * (number[0] == ".") + number.replace(",", "").replace(" ", "")
     scale = _SHORT_SCALES[short.lower()] if short else scale or ""
@@ -105,7 +111,12 @@ def _amount(match: re.Match[str]) -> Expression:
     return Expression(kind_of_amount(unit), value, unit, scale)
 
 
-def kind_of_amount(unit: str) -> Kind:
+def _follows_a_month(match: re.Match[str]) -> bool:
+    before = match.string[max(match.start() - 11, 0) : match.start()]
+    return before.rstrip(". ").rpartition(" ")[2].lower() in _MONTHS
+
+
+def kind_of_amount(unit: str) -> str:
     if unit in english.CURRENCIES:
         return Kind.MONEY
     return Kind.PERCENT if unit == "%" else Kind.MEASURE if unit else Kind.NUMBER

@@ -4,18 +4,22 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from mishear.text.expressions.expression import Expression, Kind
-from mishear.text.expressions.languages import UNSPACED, Language, split_text
+from mishear.text.expressions.expression import REMEMBERED, Expression, Found, Kind
+from mishear.text.expressions.languages import UNSPACED, Language, find_word, split_text
 from mishear.text.speaking import Source, Speech, is_letter
 from mishear.text.values import spoken_expressions
 from mishear.text.writing import forms
 from mishear.text.writing.forms import ONE, TENS, WORDS
+from mishear.text.writing.typesetting import FENCE
 
 _DIGITS = "digits"  # In any form.
 _PLACEHOLDER = "\ua66e"  # A letter that has no case, and that no living language uses.
+_FENCE = chr(FENCE)
+_REACH = 24  # Characters in which the word before is looked for.
 _SIZES = range(8)
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
 
@@ -61,7 +65,7 @@ class ExpressionWriter:
             return draft, []
         head, texts, numbers = "", [], self._language.number_words
         for source in speech.sources:
-            expression, _, words = source
+            expression, words = source.expression, source.words
             start = draft.find(words)
             if start < 0 and not head and draft.startswith(words[0].upper() + words[1:]):
                 start = 0
@@ -83,20 +87,27 @@ class ExpressionWriter:
                 texts.append(text)
         return head + draft, texts
 
-    def write_spoken(self, hypothesis: str, sources: list[Source], key: int) -> str:
-        """Write the expressions that its words make, whatever the input was."""
-        parts = split_text(hypothesis)
-        like = {it.expression.kind: it for it in sources}
-        for start, stop, expression in reversed(spoken_expressions(self._language, parts, like)):
-            before = parts[2 * start - 1].lower() if start else ""
-            after = "".join(parts[2 * stop + 1 : 2 * stop + 2]).lower()
-            lone = stop == start + 1 and bool(_is_unspaced(parts[2 * start + 1]))
-            text = self._text(
-                expression, like.get(expression.kind), False, before, after, key, lone
-            )
-            if text is not None:
-                parts[2 * start + 1 : 2 * stop + 1] = [_joined(text, parts[2 * stop]), ""]
-        return "".join(parts)
+    def write_spoken(self, fenced: str, sources: list[Source], key: int) -> str:
+        """Write the expressions that the words between FENCEs make, whatever the input was."""
+        parts = fenced.split(_FENCE)
+        hypothesis = "".join(parts)
+        if "dot" in hypothesis.lower():  # Any word can be part of an address.
+            parts = ["", hypothesis, ""]
+        like = {it.expression.kind: it for it in sources} if sources else {}
+        first = len(hypothesis)
+        for place in range(len(parts) - 2, 0, -2):  # Backwards, so that places hold.
+            first -= len(parts[place + 1]) + len(parts[place])
+            for start, stop, expression in reversed(
+                _find_in_run(self._language, parts[place], *like)
+            ):
+                start, stop = first + start, first + stop
+                lone = stop == start + 1 and bool(_is_unspaced(hypothesis, start))
+                before, after = _neighbours(hypothesis, start, stop)
+                source = like.get(expression.kind)
+                text = self._text(expression, source, False, before, after, key, lone)
+                if text is not None:
+                    hypothesis = hypothesis[:start] + _joined(text, hypothesis[stop:])
+        return hypothesis
 
     def _text(
         self,
@@ -139,6 +150,21 @@ class ExpressionWriter:
             keys += [(names[-1], it) for it in sorted(sizes, key=lambda it: abs(it - least))]
             self._nearest[name, size] = next(filter(None, map(self._shares.get, keys)), None)
         return self._nearest[name, size]
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _find_in_run(language: Language, run: str, *expected: str) -> list[Found]:
+    """The spoken expressions in a run of words, by character."""
+    parts = split_text(run)
+    ends = [*accumulate(map(len, parts))]
+    found = spoken_expressions(language, parts, expected)
+    return [(ends[2 * start], ends[2 * stop - 1], expression) for start, stop, expression in found]
+
+
+def _neighbours(text: str, start: int, stop: int) -> tuple[str, str]:
+    """The nearest word on each side, in lower case."""
+    before, after = find_word(text[max(start - _REACH, 0) : start][::-1]), find_word(text, stop)
+    return before[0][::-1].lower() if before else "", after[0].lower() if after else ""
 
 
 def put_back(hypothesis: str, texts: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from mishear.compiled.strings import to_arrow, to_strings
 from mishear.text.expressions import english
-from mishear.text.expressions.expression import Expression, Kind
+from mishear.text.expressions.expression import REMEMBERED, Expression, Kind
 from mishear.text.expressions.languages import (
     Language,
     language_named,
@@ -25,7 +26,7 @@ _NUMBERS = ("{grouped}", "{plain}", "{dotted}", "{spaced}")
 _CHARACTERS = ("{joined}", "{apart}", "{dashed}", "{lower}", "{lower_apart}", "{initials}")
 _HALVES = (" {a}.m.", " {a}m", "{a}m", " {A}M", "{A}M", " {A}.M.", " {a} m", " o'clock", "")
 _CLOCKS = ("{hour}:{minute}", "{short}", "{hour}.{minute}", "{hour} {minute}", "{hour}{minute}")
-_FORMS: dict[Kind, tuple[str, ...]] = {
+_FORMS: dict[str, tuple[str, ...]] = {
     Kind.NUMBER: (*_NUMBERS, "{hour}:00"),
     Kind.YEAR: ("{plain}",),
     Kind.ORDINAL: ("{plain}{th}", "{plain}"),
@@ -57,6 +58,7 @@ def has_forms(expression: Expression) -> bool:
     return kind in _FORMS and not (kind == Kind.CODE and _has_word(expression.value))
 
 
+@lru_cache(maxsize=REMEMBERED)
 def write(expression: Expression, form: str | None = None) -> str:
     """In this form if it suits the value, and otherwise in its kind's first."""
     fields = _fields(expression)
@@ -68,6 +70,7 @@ def write(expression: Expression, form: str | None = None) -> str:
     return expression.value
 
 
+@lru_cache(maxsize=REMEMBERED)
 def form_of(expression: Expression, text: str) -> str | None:
     """The form in which `text` writes an expression, if it is a known one."""
     fields = _fields(expression)

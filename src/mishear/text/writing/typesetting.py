@@ -33,6 +33,9 @@ from mishear.text.writing.marks import (
 from mishear.text.writing.rewording import RAREST, REPEAT, TOP, copy_string, reword
 from mishear.text.writing.weights import JOINING, LISTED, NAME, NUMBER, VARIES, Typography, Weights
 
+FENCE = 31
+"""A control character, on each side of the words that may hold a spoken expression."""
+
 _NO_MARK, _KEEP = range(2)
 _SPACE = 32
 _GROWTH = 8  # The most bytes for each byte of a draft: "a b" can become "¿A... B?".
@@ -49,10 +52,11 @@ class Job(NamedTuple):
     taken: np.ndarray
     words: Words
     rows: np.ndarray
+    fenced: np.ndarray
     reworded: np.ndarray
     out: Strings
     numeric: np.ndarray
-    """Whether each text may hold a spoken expression."""
+    """Whether each text has a pair of FENCEs."""
 
 
 def room_to_typeset(typography: Typography, drafts: Strings, keys: np.ndarray, longest: int) -> Job:
@@ -61,7 +65,7 @@ def room_to_typeset(typography: Typography, drafts: Strings, keys: np.ndarray, l
     words, count = room_for_words(room), len(keys)
     size = len(drafts.data) * 5 // 4 + 4 * count + _GROWTH * room
     out = Strings(np.empty(size, np.uint8), np.zeros(count + 1, np.int64))
-    scratch = words, np.empty_like(words.ids), np.empty(room, np.uint8)
+    scratch = words, np.empty_like(words.ids), *np.empty((2, room), np.uint8)
     taken = np.zeros(len(typography.variants.chances) + 1, np.int64)
     roles, numeric = np.zeros((2, count), np.uint8)
     return Job(typography, drafts, keys, roles, taken, *scratch, out, numeric)
@@ -91,12 +95,15 @@ def typeset(job: Job, first: int, last: int) -> int:
         at = out.offsets[text]
         if at + _GROWTH * (stop - start) + _LONGEST_WORD > len(out.data):
             return text
+        numeric = tables.digits and flags & NUMBER != 0
+        if numeric:
+            _choose_fenced(job, size)
         if size:
             gap_stop = words.starts[0]
             if gap_stop > start:
                 at = _copy_gap(tables, data, start, gap_stop, False, out.data, at, at)
-            at = _write_words(job, data, stop, size, titled, plain, key, at)
-        out.offsets[text + 1], job.numeric[text] = at, flags & NUMBER
+            at = _write_words(job, data, stop, size, titled, plain, numeric, key, at)
+        out.offsets[text + 1], job.numeric[text] = at, numeric
     return last
 
 
@@ -117,12 +124,36 @@ def _read(job: Job, data: np.ndarray, start: int, stop: int) -> tuple[int, int]:
 
 
 @subroutine
+def _choose_fenced(job: Job, size: int) -> None:
+    """Each run of letters and joining words that holds a number, or two letters in a row."""
+    numeric = after_letter = False
+    first = 0
+    for place in range(size + 1):
+        flags = job.typography.flags[job.rows[place]] if place < size else 0
+        letter = place < size and job.words.stops[place] - job.words.starts[place] == 1
+        numeric |= flags & NUMBER != 0 or (letter and after_letter)
+        if not (letter or flags & JOINING):
+            for member in range(first, place + 1):
+                job.fenced[member] = numeric and member < place
+            first, numeric = place + 1, False
+        after_letter = letter
+
+
+@subroutine
 def _write_words(
-    job: Job, data: np.ndarray, stop: int, size: int, titled: bool, plain: bool, key: int, at: int
+    job: Job,
+    data: np.ndarray,
+    stop: int,
+    size: int,
+    titled: bool,
+    plain: bool,
+    numeric: bool,
+    key: int,
+    at: int,
 ) -> int:
     tables, words, rows, out = job.typography, job.words, job.rows, job.out.data
     opens = opened = True  # A sentence, in what is written and in the draft.
-    capitalised = after_name = marked = False
+    capitalised = after_name = marked = fenced = False
     clause = at
     for place in range(size):
         row, word_key = rows[place], mix(key, words.ids[place])
@@ -140,6 +171,8 @@ def _write_words(
             given = choices.SENTENCE if place else int(titled)
             setting = plain + choices.OPENING.settings * (flags // NAME)
             case = _draw(tables.opening, given, setting, row, -1, 0, uniform(word_key, 2))
+        if numeric and job.fenced[place] and not fenced:
+            out[at], at, fenced = FENCE, at + 1, True
         own = find(tables.spelling_rows, words.ids[place]) if case == MIXED else -1
         if own >= 0:
             at = copy_string(tables.spellings, own, out, at)
@@ -147,6 +180,8 @@ def _write_words(
             at = copy_bytes(data, start, end, out, at)
         else:
             at = write_word(data, start, end, case, out, at)
+        if fenced and not job.fenced[place + 1]:
+            out[at], at, fenced = FENCE, at + 1, False
         if place == 0:
             capitalised = case != LOWER if cased else not plain
 

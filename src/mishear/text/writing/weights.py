@@ -70,6 +70,8 @@ class Typography(NamedTuple):
     punctuated: bool
     inverted: bool
     """Questions open with ¿."""
+    digits: bool
+    """Some expressions are not left in words."""
 
 
 class Counts:
@@ -106,7 +108,9 @@ class Counts:
         return list(zip(given, numbers[0], word, outcome, numbers[1], strict=True))
 
 
-def fit_typography(counts: Counts, vocabulary: list[str], language: Language) -> Typography:
+def fit_typography(
+    counts: Counts, vocabulary: list[str], language: Language, digits: bool
+) -> Typography:
     names, common = (
         path.read_text(encoding="utf-8").split() if isinstance(language, English) else []
         for path in (NAMES, NO_NAMES)
@@ -145,6 +149,7 @@ def fit_typography(counts: Counts, vocabulary: list[str], language: Language) ->
         int(find_many(rows, _ids(["i"]))[0]),
         punctuated,
         2 * asked["¿"] > asked["?"],
+        digits,
     )
 
 

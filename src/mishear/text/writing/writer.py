@@ -23,8 +23,9 @@ class Writer:
 
     def __init__(self, habits: pa.Table, vocabulary: list[str], language: str) -> None:
         counts, self.language = Counts(habits), language_named(language)
-        self.typography = fit_typography(counts, vocabulary, self.language)
         self.expressions = ExpressionWriter(counts.rows("form"), self.language)
+        digits = not self.expressions.only_words
+        self.typography = fit_typography(counts, vocabulary, self.language, digits)
 
     def write_lists(
         self, drafts: Any, lists: np.ndarray, references: Any, keys: np.ndarray
@@ -159,7 +160,7 @@ class SingleWriter:
         keys[0], roles[0] = style_key(key, len(reference)), role
         self._typeset(self._job, 0, 1)
         text = str(out[: offsets[1]], "utf-8")
-        if self._digits and (aside or numeric[0]):
+        if aside or numeric[0]:
             return self._writer.finish(
                 text, numeric[0], aside, speech.sources if speech else [], key
             )
