@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from mishear.dialogue import Domain, Habits, rule_policy, simulate_dialogues
 from mishear.dialogue.conversation import Policy
 from mishear.dialogue.habits import DSTC2_CALLERS
+from mishear.dialogue.hearing import MOST_AT_ONCE
 from mishear.dialogue.processes import Talk, TalkingProcesses
 from mishear.transforms.batches import Batch, MakeBatches
 from mishear.transforms.shared import Shared
@@ -17,7 +18,7 @@ from mishear.transforms.shared import Shared
 if TYPE_CHECKING:
     from mishear import Simulator
 
-DIALOGUES_IN_BATCH = 500
+DIALOGUES_IN_BATCH = MOST_AT_ONCE
 
 
 @dataclass

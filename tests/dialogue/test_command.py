@@ -61,9 +61,10 @@ def test_other_processes_give_the_same_dialogues(run, tmp_path, monkeypatch):
     )
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(command, "DIALOGUES_A_PROCESS", 5)
+    monkeypatch.setattr(transforms, "DIALOGUES_IN_BATCH", 5)
     rows = run("-n", 10, "--policy", "noting:policy", "--direct_num_workers", 2)
-    [talker] = tmp_path.glob("*.pid")
-    assert talker.stem != str(os.getpid())
+    talkers = {int(path.stem) for path in tmp_path.glob("*.pid")}
+    assert len(talkers) == 2 and os.getpid() in talkers
     assert rows == run("-n", 10, "--direct_num_workers", 1)
 
 
@@ -74,6 +75,14 @@ def test_dialogues_side_by_side_are_those_that_run_alone(model, settings):
     for action in ("greet", "request", "offer"):
         assert step_all(together, [action] * 220) == [call.step(action) for call in alone]
     assert [call.turns for call in together] == [call.turns for call in alone]
+
+
+def test_a_dialogue_is_the_same_in_any_company(model):
+    simulator, domain = mishear.load(model, nbest=3), tourist_domain()
+    crowd = simulate_dialogues(simulator, domain, iter(range(1100)))
+    first, last = (simulate_dialogues(simulator, domain, [n]) for n in (0, 1099))
+    assert crowd[: len(first)] == first and crowd[-len(last) :] == last
+    assert simulate_dialogues(simulator, domain, []).schema == crowd.schema
 
 
 def test_more_errors_mean_fewer_successes(model):

@@ -1,15 +1,16 @@
 """Whole dialogues as a table of turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
-from mishear.dialogue.conversation import Conversation, Policy, World
+from mishear.dialogue.conversation import Conversation, Policy, World, collector_paused, run_all
 from mishear.dialogue.domain import Domain, domain_from_acts
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
-from mishear.dialogue.hearing import ErrorSimulator, act_text
+from mishear.dialogue.hearing import MOST_AT_ONCE, ErrorSimulator, act_text
 from mishear.dialogue.policies import rule_policy
 from mishear.simulation.simulator import Simulator
 
@@ -33,9 +34,12 @@ def simulate_dialogues(
     habits: Habits = DSTC2_CALLERS,
 ) -> pa.Table:
     """The rows of `mishear dialogues`. A dialogue depends on its number, not on the others."""
-    world = World(domain, simulator, habits)
-    rows = [row for n in numbers for row in _rows(world.start(f"{seed}-{n}").run(policy))]
-    return pa.Table.from_pylist(rows, _SCHEMA)
+    world, waiting = World(domain, simulator, habits), iter(numbers)
+    tables = [_SCHEMA.empty_table()]
+    while names := [f"{seed}-{number}" for number in islice(waiting, MOST_AT_ONCE)]:
+        with collector_paused():
+            tables.append(_talk(world, names, policy))
+    return pa.concat_tables(tables)
 
 
 def dialogues_about(simulator: Simulator, acts: Sequence[str], count: int) -> pa.Table:
@@ -45,20 +49,16 @@ def dialogues_about(simulator: Simulator, acts: Sequence[str], count: int) -> pa
     return simulate_dialogues(listener, domain_from_acts(acts), range(count), settings.seed)
 
 
-def _rows(conversation: Conversation) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": f"{conversation.name}/{number}",
-            "dialogue": conversation.name,
-            "turn": number,
-            "system_act": act_text(system_act),
-            "act": heard.act,
-            "reference": heard.reference,
-            "hypothesis": heard.hypothesis,
-            "confidence": heard.confidence,
-            "heard_act": heard.heard_act,
-            "nbest": heard.nbest,
-            "success": conversation.success,
-        }
-        for number, (system_act, _, heard, _) in enumerate(conversation.turns)
-    ]
+def _talk(world: World, names: list[str], policy: Policy) -> pa.Table:
+    conversations = [world.start(name) for name in names]
+    run_all(conversations, policy)
+    rows = [row for conversation in conversations for row in _rows(conversation)]
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(_SCHEMA)))
+
+
+def _rows(conversation: Conversation) -> Iterator[tuple[Any, ...]]:
+    name, success = conversation.name, conversation.success
+    for number, (system_act, _, heard, _) in enumerate(conversation.turns):
+        said = act_text(system_act), heard.act, heard.reference
+        best = heard.hypothesis, heard.confidence, heard.heard_act
+        yield f"{name}/{number}", name, number, *said, *best, heard.nbest, success

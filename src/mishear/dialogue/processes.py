@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from queue import SimpleQueue
 
 import pyarrow as pa
 
@@ -15,15 +16,21 @@ _talk: Talk  # In a worker, what `_start` was given.
 
 
 class TalkingProcesses:
-    """Calls `talk` in one of `count` fresh processes, to each of which it is sent once."""
+    """Calls `talk` in whichever of `count` processes is free: this one, or a fresh one."""
 
     def __init__(self, talk: Talk, count: int) -> None:
-        self._pool = ProcessPoolExecutor(
-            count, multiprocessing.get_context("spawn"), _start, (talk,)
-        )
+        pool = ProcessPoolExecutor(count - 1, multiprocessing.get_context("spawn"), _start, (talk,))
+        self._free: SimpleQueue[Talk] = SimpleQueue()
+        self._free.put(talk)
+        for _ in range(count - 1):
+            self._free.put(lambda numbers: pool.submit(_work, numbers).result())
 
     def __call__(self, numbers: range) -> pa.Table:
-        return self._pool.submit(_work, numbers).result()
+        talk = self._free.get()
+        try:
+            return talk(numbers)
+        finally:
+            self._free.put(talk)
 
 
 def _start(talk: Talk) -> None:

@@ -1,13 +1,10 @@
 """Learning a policy from rewards, by natural actor-critic."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from mishear.dialogue.conversation import World, step_all
+from mishear.dialogue.conversation import World, collector_paused, step_all
 from mishear.dialogue.hearing import MOST_AT_ONCE
 from mishear.dialogue.policies import LearnedPolicy, draw
 
@@ -33,24 +30,12 @@ def train_policy(world: World, dialogues: int = 8000, seed: int = 0) -> LearnedP
     policy = LearnedPolicy(np.zeros((len(manager.actions), len(manager.features()))))
     for batch in np.array_split(np.arange(dialogues), min(ROUNDS, max(dialogues, 1))):
         parts = [batch[at : at + MOST_AT_ONCE] for at in range(0, len(batch), MOST_AT_ONCE)]
-        with _collector_paused():
+        with collector_paused():
             steps = [_explore(world, policy, seed, numbers) for numbers in parts]
         if steps:
             joined = _Steps(*map(np.concatenate, zip(*steps, strict=True)))
             policy.weights += STEP * _natural_gradient(joined)
     return policy
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Dialogues hold no cycles, and searching them for some would take a fifth of the time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _explore(world: World, policy: LearnedPolicy, seed: int, numbers: np.ndarray) -> _Steps:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from mishear.dialogue import SUCCESS_REWARD
 from mishear.evaluation import bins
 from mishear.evaluation.alignment import folded
 from mishear.evaluation.bins import Frames, distribution, trend
@@ -15,8 +16,6 @@ from mishear.evaluation.report import Figure, LeftOutError
 from mishear.evaluation.trial import BASELINE, Trial
 from mishear.reporting.page import round_steps
 from mishear.text.align import word_errors
-
-SUCCESS_REWARD = 20
 
 _WORDS, _ERRORS, _ACCURACY = pl.col("words"), pl.col("errors"), pl.col("accuracy")
 _ERROR_RATE = _ERRORS / _WORDS.clip(1)
