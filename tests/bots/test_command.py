@@ -1,5 +1,6 @@
 import json
 import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 import mishear
 from mishear.cli.main import main
 
-DOCS = Path(__file__).parents[2] / "docs"
+RECIPES = Path(__file__).parents[2] / "examples" / "server_bots.py"
 SENTENCES = ["a cheap bar near the castle", "i want italian food", "what is the phone number"]
 BOTS = """
 import asyncio, os, time
@@ -188,17 +189,18 @@ class Server(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.mark.parametrize(("place", "variable"), [(0, "BOT_URL"), (1, "RASA_URL")])
-def test_the_manuals_recipes_reach_a_server(model, monkeypatch, place, variable):
-    recipe = {}
-    exec(re.findall(r"```python\n(.*?)```", (DOCS / "bots.md").read_text(), re.S)[place], recipe)
+@pytest.mark.parametrize(
+    ("recipe", "variable"), [("http_reply", "BOT_URL"), ("rasa_reply", "RASA_URL")]
+)
+def test_the_manuals_recipes_reach_a_server(model, monkeypatch, recipe, variable):
+    bot = runpy.run_path(str(RECIPES))[recipe]
     cases = [{"text": SENTENCES[0], "intent": "find", "slots": {"price": "cheap"}}, SENTENCES[1]]
     with ThreadingHTTPServer(("127.0.0.1", 0), Server) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv(variable, f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         sim = mishear.load(model, wer=0.4)
-        report = mishear.check_bot(sim, cases, recipe["reply"], samples=30, concurrency=4)
+        report = mishear.check_bot(sim, cases, bot, samples=30, concurrency=4)
         server.shutdown()
     assert report.slots[0].slot == "price" and 0 < report.slots[0].no_value < 30
     assert "HTTP Error 500" in report.clean_failures[0].answer
