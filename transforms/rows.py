@@ -1,6 +1,8 @@
 """From a pipeline's own rows to batches and back, keeping windows and timestamps."""
 
+import gc
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, cast
@@ -139,15 +141,30 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows made in bulk would otherwise be searched for cycles over and over as they are made."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def _scatter(batch: Batch, shape: Any) -> list[Any]:
     """Values that no stage changed are the row's own objects, not copies made through Arrow."""
-    turns, places = batch.turns, batch.turns[PLACE]
+    turns, places, before = batch.turns, batch.turns[PLACE], batch.origins.table
     origins = [batch.origins.rows[place] for place in values_of(places)]
     rows = list(map(dict.copy, _fields_of(origins)))
-    before = batch.origins.table.take(places)
-    for name in {*batch.origins.columns, *RESULTS} & {*before.column_names} - {*turns.column_names}:
+    dropped = {*before.column_names} - {*turns.column_names}
+    for name in dropped & {*batch.origins.columns, *RESULTS}:
         for row in rows:
             row.pop(name, None)
+    before = before.drop_columns(list(dropped)).take(places)
     for name in turns.column_names:
         known = name in before.column_names
         if not known or (name not in _CONTEXT and not turns[name].equals(before[name])):

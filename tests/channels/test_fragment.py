@@ -151,7 +151,7 @@ def test_the_stages_give_the_fused_rows(model, nbest, rows):
     assert run(sim, texts, 15, STEPS) == run(sim, texts, 15, [stages.mishear_words])
 
 
-@pytest.mark.parametrize("origins", [{}, {"origins": [7]}])
+@pytest.mark.parametrize("origins", [{}, {"origins": "7"}])
 def test_a_candidate_of_the_users_own_comes_out_in_the_recognisers_style(model, origins):
     candidates = [{"hypothesis": "wb Quite new", "draws": 1, "edits": 2} | origins]
     turns = pa.table({"id": [1], "reference": ["wb wc"], "candidates": [candidates]})

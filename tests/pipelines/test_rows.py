@@ -69,6 +69,23 @@ def test_the_stages_one_by_one_give_the_same(model, acts, channel):
         assert_that(turns, equal_to(load(model, **settings).hear_many(acts).to_pylist()))
 
 
+def test_a_candidate_of_the_users_own_may_join_those_that_were_drawn(model):
+    simulation = Simulation(model, channel="fragment")
+    own = {"hypothesis": "a cheap bar", "draws": 10**15, "edits": 1}
+    with pipeline() as p:
+        heard = (
+            p
+            | beam.Create([{"id": 1, "reference": "a cheap hotel"}])
+            | DrawFragments(simulation)
+            | ConfuseFragments(simulation)
+            | beam.Map(lambda row: row | {"candidates": [*row["candidates"], own]})
+            | ResampleCandidates(simulation)
+        )
+        assert_that(
+            heard | "Text" >> beam.Map(lambda row: row["hypothesis"]), equal_to(["a cheap bar"])
+        )
+
+
 def test_rows_without_ids_are_heard_afresh(model, monkeypatch):
     monkeypatch.setattr(rows, "ROWS_IN_BATCH", 20)
     with pipeline() as p:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import accumulate, chain
 from numbers import Real
+from operator import itemgetter
 from types import NoneType
 from typing import Any, TypeAlias
 
 import msgspec
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -28,11 +30,10 @@ def table_from_rows(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
 
 
 def column_of(values: list[Any], kind: pa.DataType | None = None) -> pa.Array:
-    with suppress(pa.ArrowException, OverflowError):
-        if kind or _are_alike(values):
-            column = pa.array(values, kind)
-            mixed = column.type == pa.float64() and int in set(map(type, values))
-            return json_column(values, NUMBERS) if mixed else column
+    with suppress(_UnlikeError, pa.ArrowException, OverflowError):
+        column = pa.array(values, kind) if kind else _array_of_alike(values)
+        mixed = column.type == pa.float64() and int in set(map(type, values))
+        return json_column(values, NUMBERS) if mixed else column
     return json_column(values)
 
 
@@ -92,21 +93,31 @@ def is_plain(kind: pa.DataType) -> bool:
     return is_text(kind) or pa.types.is_integer(kind) or kind in scalars
 
 
-def _are_alike(values: list[Any], depth: int = 0) -> bool:
-    """Whether Arrow would keep the values whole: it adds missing keys, and makes true 1.0."""
-    kinds = set(map(type, values)) - {NoneType}
+class _UnlikeError(Exception):
+    """Arrow would not keep the values whole: it adds missing keys, and makes true 1.0."""
+
+
+def _array_of_alike(values: list[Any], depth: int = 0) -> pa.Array:
+    """Checked and built in one pass, a level at a time."""
+    kinds = set(map(type, values))
+    nulls = pa.array([value is None for value in values]) if NoneType in kinds else None
+    kinds.discard(NoneType)
     if depth > _DEEPEST:
-        return False
+        raise _UnlikeError
     if kinds == {list}:
-        return _are_alike(list(chain.from_iterable(filter(None, values))), depth + 1)
-    if kinds == {dict}:
-        objects = [value for value in values if value is not None]
-        keys = objects[0].keys()
-        return all(it.keys() == keys for it in objects) and all(
-            "\0" not in str(key) and _are_alike([it[key] for it in objects], depth + 1)
-            for key in keys
-        )
-    return len(kinds) < 2 or all(issubclass(it, Real) and it is not bool for it in kinds)
+        lists = [value or [] for value in values] if nulls else values
+        offsets = np.fromiter(accumulate(map(len, lists), initial=0), np.int32)
+        items = _array_of_alike(list(chain.from_iterable(lists)), depth + 1)
+        return pa.ListArray.from_arrays(offsets, items, mask=nulls)
+    if kinds == {dict} and (keys := dict.fromkeys(chain.from_iterable(filter(None, values)))):
+        objects = [keys if value is None else value for value in values] if nulls else values
+        if min(map(len, objects)) < len(keys) or any(type(k) is not str or "\0" in k for k in keys):
+            raise _UnlikeError
+        fields = [_array_of_alike(list(map(itemgetter(key), objects)), depth + 1) for key in keys]
+        return pa.StructArray.from_arrays(fields, list(keys), mask=nulls)
+    if len(kinds) > 1 and not all(issubclass(it, Real) and it is not bool for it in kinds):
+        raise _UnlikeError
+    return pa.array(values)
 
 
 def _spell(value: Any) -> Any:

@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mishear.channels.batch import References
 from mishear.channels.fragment.channel import FragmentChannel
 from mishear.channels.fragment.confusions import Candidates, confuse, split
 from mishear.compiled.jit import flat
 from mishear.compiled.lookup import find_many
 from mishear.compiled.strings import cut, to_arrow, to_strings
 from mishear.errors import MishearError
+from mishear.formats.cells import values_of
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import put
 from mishear.simulation.stages import as_spoken, put_hypotheses
@@ -34,7 +36,8 @@ def draw_fragments(run: Run, turns: pa.Table) -> pa.Table:
 def confuse_fragments(run: Run, turns: pa.Table) -> pa.Table:
     """Replace `fragments` with `candidates`: each `hypothesis`, its `draws` and its `edits`.
 
-    `origins` gives the position in the reference of each of its words.
+    `origins` gives the position in the reference of each of its words, as in "0 1 3". A list for
+    each candidate would double the cost of making dicts of the turns.
     """
     channel = _channel(run)
     references = as_spoken(run, turns)
@@ -47,11 +50,14 @@ def confuse_fragments(run: Run, turns: pa.Table) -> pa.Table:
     found = confuse(channel.confusions, said, opens, keys, run.odds)
     count = len(found.draws)
     # To be spelled, each candidate is the only one of a copy of its turn.
-    copies = as_spoken(run, turns.take(np.repeat(np.arange(len(keys)), np.diff(found.offsets))))
+    owners = np.repeat(np.arange(len(keys)), np.diff(found.offsets))
+    texts = to_strings(to_arrow(references.texts).take(owners))
+    copies = References(texts, *(field[owners] for field in references[1:]))
     heard, _ = channel.resample(
         copies, found._replace(offsets=np.arange(count + 1)), np.zeros(count)
     )
-    origins = pa.LargeListArray.from_arrays(found.bounds, found.hearing.origins[: len(found.ids)])
+    places = pa.array(found.hearing.origins[: len(found.ids)]).cast(pa.string())
+    origins = pc.binary_join(pa.LargeListArray.from_arrays(found.bounds, places), " ")
     entries = pa.StructArray.from_arrays(
         [to_arrow(heard.texts), found.draws, found.edits, origins],
         ["hypothesis", "draws", "edits", "origins"],
@@ -87,8 +93,9 @@ def _read_candidates(
         words.places(),
     )
     if "origins" in entries.type.names:
-        whole = flat(pc.list_value_length(entries.field("origins")).fill_null(-1)) == words.sizes()
-        origins[whole[words.rows()]] = entries.field("origins").filter(whole).flatten()
+        given = pc.split_pattern(entries.field("origins").cast(pa.string()), " ")
+        whole = flat(pc.list_value_length(given).fill_null(-1)) == words.sizes()
+        origins[whole[words.rows()]] = given.filter(whole).flatten().cast(pa.int64())
     origins = np.clip(origins, 0, said.sizes()[turn])
     kept = (origins < said.sizes()[turn]) & (
         np.append(said.ids, 0)[said.offsets[turn] + origins] == words.ids
@@ -115,5 +122,7 @@ def _entries(turns: pa.Table, name: str, step: str) -> tuple[pa.Array, np.ndarra
     if name not in turns.column_names:
         raise MishearError(f"the turns have no {name}: their fragments must first be {step}")
     lists = turns[name].combine_chunks()
+    if isinstance(lists.type, pa.JsonType):  # The user's own entries have other keys.
+        lists = pa.array(values_of(lists))
     offsets = flat(lists.offsets)
     return lists.flatten(), offsets - offsets[0]
