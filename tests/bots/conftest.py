@@ -12,10 +12,9 @@ class Scripted:
     """A simulator that hears each text as it is told to, so that every figure can be worked out."""
 
     channel_name, settings = "scripted", Settings()
-    model = SimpleNamespace(manifest={})
 
-    def __init__(self, hearings):
-        self.hearings = hearings
+    def __init__(self, hearings, language):
+        self.hearings, self.model = hearings, SimpleNamespace(manifest={"language": language})
 
     def odds(self):
         return 1.0
@@ -26,9 +25,10 @@ class Scripted:
 
 @pytest.fixture(scope="session")
 def scripted():
-    def run(hearings, bot, cases=None, baseline=None, **settings):
+    def run(hearings, bot, cases=None, baseline=None, language=None, **settings):
         settings = BotSettings(len(next(iter(hearings.values()))), **settings)
-        return BotTest(Scripted(hearings), cases or hearings, bot, settings, baseline).run()
+        sim = Scripted(hearings, language)
+        return BotTest(sim, cases or hearings, bot, settings, baseline).run()
 
     return run
 

@@ -107,9 +107,16 @@ def test_a_bare_number_fits_a_label_with_a_unit(scripted, amount, sound):
 
 
 def test_a_merge_or_a_rewritten_value_is_one_edit():
-    found = find_stretches("um a cheap room for fifty dollars", "achieve room for $50")
+    [found] = find_stretches([("um a cheap room for fifty dollars", "achieve room for $50")], "en")
     edits = [(part.said.strip(), part.heard.strip()) for part in found if part.edited]
     assert edits == [("um", ""), ("a cheap", "achieve"), ("fifty dollars", "$50")]
+
+
+def test_values_are_read_in_the_models_language(scripted):
+    hearings = {"treinta y dos": ["32"]}
+    report = scripted(hearings, str.isdigit, language="es")
+    assert report.wer == 0
+    assert [(word.said, word.heard) for word in report.words] == [("treinta y dos", ["32"])]
 
 
 def test_blame_passes_over_a_word_that_is_misheard_beside_the_culprit(scripted):
@@ -148,11 +155,11 @@ _SENTENCES = st.lists(st.sampled_from(["a", "A.", "cheap", "achieve", "$5", "東
 )
 
 
-@given(_SENTENCES, _SENTENCES)
-def test_no_edits_give_what_was_said_and_all_give_what_was_heard(said, heard):
-    stretches = find_stretches(said, heard)
-    assert with_edits(stretches, ()) == said
-    assert with_edits(stretches, range(len(stretches))) == heard
+@given(st.lists(st.tuples(_SENTENCES, _SENTENCES), max_size=4))
+def test_no_edits_give_what_was_said_and_all_give_what_was_heard(pairs):
+    for (said, heard), stretches in zip(pairs, find_stretches(pairs, "en"), strict=True):
+        assert with_edits(stretches, ()) == said
+        assert with_edits(stretches, range(len(stretches))) == heard
 
 
 def test_copies_of_one_outcome_are_worth_one_sample():

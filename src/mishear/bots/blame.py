@@ -1,10 +1,10 @@
 """Which mishearings are at fault: over the whole run, and in one failure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from mishear.bots.calls import BotCalls
-from mishear.bots.edits import Stretch, plain_form, with_edits
+from mishear.bots.edits import Stretch, find_stretches, plain_form, with_edits
 from mishear.bots.report import CostlyWord
 from mishear.bots.trials import Sample, Trial
 
@@ -12,6 +12,7 @@ MOST_CALLS = 8
 """The new calls that the search for one case's smallest mishearing may make."""
 
 _ROUNDS = 20
+_SAMPLES_AT_ONCE = 2000
 
 
 def word_costs(trials: Sequence[Trial]) -> list[CostlyWord]:
@@ -21,8 +22,12 @@ def word_costs(trials: Sequence[Trial]) -> list[CostlyWord]:
     So "the", which is often misheard beside the culprit and harmless alone, gets little.
     """
     samples = [s for trial in trials for s in trial.samples if not s.answer.error]
-    times = Counter(word for sample in samples for word in _edits(sample))
-    failures = [_edits(sample) for sample in samples if not sample.passed]
+    times: Counter[str] = Counter()
+    failures = []
+    for sample, stretches in _with_stretches(samples):
+        edits = {plain_form(part.said): part for part in stretches if part.edited}
+        times.update(edits.keys())
+        failures += [] if sample.passed else [edits]
     risks = dict.fromkeys(times, 0.5)
     for _ in range(_ROUNDS):
         costs: dict[str, float] = defaultdict(float)
@@ -42,22 +47,27 @@ def word_costs(trials: Sequence[Trial]) -> list[CostlyWord]:
     return found
 
 
-def smallest_failure(trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord]) -> Sample:
+def smallest_failure(
+    trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord]
+) -> tuple[Sample, list[Stretch]]:
     """Of the worst kind of failure, the one with the fewest edits, less those that it can spare.
 
     Edits are added, the likeliest culprit first, until the bot fails; then the earlier ones are
     taken out in turn. That usually takes one call, and none where a single edit was seen to fail.
     """
-    worst = min(trial.failures, key=lambda s: (_kind(s), len(_places(s)), len(s.heard)))
+    worst, stretches = min(
+        _with_stretches(trial.failures),
+        key=lambda it: (_kind(it[0]), len(_places(it[1])), len(it[0].heard)),
+    )
     risks = {plain_form(word.said): word.failures / word.times for word in costs}
     places = sorted(
-        _places(worst), key=lambda at: -risks.get(plain_form(worst.stretches[at].said), 0)
+        _places(stretches), key=lambda at: -risks.get(plain_form(stretches[at].said), 0)
     )
     smallest, limit = worst, len(calls.answers) + MOST_CALLS
 
     def fails(chosen: list[int]) -> bool:
         nonlocal smallest
-        text = with_edits(worst.stretches, chosen)
+        text = with_edits(stretches, chosen)
         if text not in calls.answers and len(calls.answers) >= limit:
             return False
         calls.ask([text])
@@ -71,7 +81,7 @@ def smallest_failure(trial: Trial, calls: BotCalls, costs: Sequence[CostlyWord])
     for place in needed[:-1]:
         if fails(fewer := [at for at in needed if at != place]):
             needed = fewer
-    return smallest
+    return next(_with_stretches([smallest]))
 
 
 def _kind(failure: Sample) -> tuple[bool, bool]:
@@ -79,12 +89,16 @@ def _kind(failure: Sample) -> tuple[bool, bool]:
     return bool(failure.answer.error), not failure.wrong_value
 
 
-def _edits(sample: Sample) -> dict[str, Stretch]:
-    return {plain_form(part.said): part for part in sample.stretches if part.edited}
+def _with_stretches(samples: Sequence[Sample]) -> Iterator[tuple[Sample, list[Stretch]]]:
+    for start in range(0, len(samples), _SAMPLES_AT_ONCE):
+        batch = samples[start : start + _SAMPLES_AT_ONCE]
+        pairs = dict.fromkeys((sample.said, sample.heard) for sample in batch)
+        found = dict(zip(pairs, find_stretches(pairs, batch[0].case.language), strict=True))
+        yield from ((sample, found[sample.said, sample.heard]) for sample in batch)
 
 
-def _places(sample: Sample) -> list[int]:
-    return [at for at, part in enumerate(sample.stretches) if part.edited]
+def _places(stretches: list[Stretch]) -> list[int]:
+    return [at for at, part in enumerate(stretches) if part.edited]
 
 
 def _shares(edits: Mapping[str, Stretch], risks: Mapping[str, float]) -> dict[str, float]:

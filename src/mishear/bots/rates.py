@@ -6,9 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import stdtrit
 
-from mishear.reporting.estimate import Estimate
-
-_Z = 1.96
+from mishear.reporting.estimate import Estimate, wilson
 
 
 def pass_rate(outcomes: Iterable[tuple[str, bool]]) -> Estimate | None:
@@ -25,10 +23,7 @@ def pass_rate(outcomes: Iterable[tuple[str, bool]]) -> Estimate | None:
         spread = ((hits - rate * tries) ** 2).sum() / (tries**2).sum() / (rate * (1 - rate))
         # A few sentences can look alike by chance, so one more counts at the widest spread.
         size = np.clip(size / (spread + 1 / size), size, tries.sum())
-    centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    reach = _Z * np.sqrt(rate * (1 - rate) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
-    low, high = np.clip([centre - reach, centre + reach], [0, rate], [rate, 1]).tolist()
-    return Estimate(float(rate), low, high)
+    return wilson(float(rate), float(size))
 
 
 def mean_change(changes: Iterable[tuple[str, float]]) -> Estimate | None:

@@ -74,10 +74,8 @@ class BotTest:
             report.interrupted = True
         finally:
             self.calls.close()
-        report.calls, report.errors = (
-            len(self.calls.answers),
-            tallies.bot_errors(self.calls.answers),
-        )
+        report.calls = len(self.calls.answers)
+        report.errors = tallies.bot_errors(self.calls.answers)
         if self._baseline is not None:
             report.changes = compare(self._baseline, report)
         return report
@@ -99,8 +97,8 @@ class BotTest:
             if trial.failures:
                 failing.setdefault(trial.case.text, trial)
         for trial in list(failing.values())[:WORST_CASES]:
-            smallest = smallest_failure(trial, self.calls, report.words)
-            yield WorstCase(tallies.case_result(trial), smallest.stretches, str(smallest.answer))
+            smallest, stretches = smallest_failure(trial, self.calls, report.words)
+            yield WorstCase(tallies.case_result(trial), stretches, str(smallest.answer))
 
     def _curve(self) -> Iterator[CurvePoint]:
         for wer, sim in self._sweep.items():

@@ -73,9 +73,9 @@ def share_passed(samples: Iterable[Sample]) -> Estimate | None:
 
 
 def error_rate(samples: Sequence[Sample]) -> float:
-    errors, words = word_errors(
-        *spoken_pairs([s.said for s in samples], [s.heard for s in samples])
-    )
+    said, heard = [sample.said for sample in samples], [sample.heard for sample in samples]
+    language = samples[0].case.language if samples else None
+    errors, words = word_errors(*spoken_pairs(said, heard, language))
     return float(errors.sum() / max(words.sum(), 1))
 
 

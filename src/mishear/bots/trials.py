@@ -9,7 +9,6 @@ from itertools import takewhile
 from mishear.bots.answers import Answer
 from mishear.bots.calls import BotCalls
 from mishear.bots.cases import Case
-from mishear.bots.edits import Stretch, find_stretches
 from mishear.bots.slots import SlotOutcome, compare_slots, same_meaning
 from mishear.errors import MishearError
 from mishear.simulation.simulator import Simulator
@@ -50,10 +49,6 @@ class Sample:
     @property
     def wrong_value(self) -> bool:
         return not {"wrong_value", "invented"}.isdisjoint(self.slots.values())
-
-    @cached_property
-    def stretches(self) -> list[Stretch]:
-        return find_stretches(self.said, self.heard)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from mishear.errors import MishearError
 from mishear.evaluation.detector.detection import Detection
 from mishear.evaluation.examples import commonest_confusions, sample_turns
 from mishear.evaluation.figures import FIGURES
-from mishear.evaluation.intervals import Estimate, ratio, share
+from mishear.evaluation.intervals import ratio, share
 from mishear.evaluation.report import ChannelScores, LeftOutError, Report, Scores
 from mishear.evaluation.tally import REAL, Tally, merge, tally
 from mishear.evaluation.trial import Converse, Trial
 from mishear.evaluation.verdict import judge
 from mishear.learning.overlap import learned_share
+from mishear.reporting.estimate import Estimate
 from mishear.semantics.keys import same_acts
 from mishear.simulation.simulator import Simulator
 

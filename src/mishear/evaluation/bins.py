@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import polars as pl
 
-from mishear.evaluation.intervals import Estimate, ratio, share
+from mishear.evaluation.intervals import ratio, share
 from mishear.evaluation.report import Figure, LeftOutError
+from mishear.reporting.estimate import Estimate
 
 FEWEST_IN_BIN = 5
 

@@ -11,7 +11,7 @@ from mishear.text.acts import parse_act
 from mishear.text.labels import carry_labels, label_faults
 from mishear.text.labels.spans import as_entities, entity_type, read_lists
 
-SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "entity": pl.String}))
+_SPANS = pa.large_list(pa.struct({"start": pa.int64(), "end": pa.int64(), "entity": pa.string()}))
 
 
 def reference_spans(table: pa.Table) -> pl.Series:
@@ -27,7 +27,7 @@ def reference_spans(table: pa.Table) -> pl.Series:
                     {"start": it["start"], "end": it["end"], "entity": entity_type(it)}
                     for it in as_entities(entities) or []
                 ]
-    return pl.Series(spans, dtype=SPANS)
+    return pl.Series(pa.array(spans, _SPANS))
 
 
 def mentions(turns: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +52,7 @@ def holds(text: pl.Expr, phrase: pl.Expr) -> pl.Expr:
 
 def _spans_or_slots(turns: pl.DataFrame) -> pl.Series:
     rows = turns.select("entities", "act", "reference").rows()
-    return pl.Series([spans or _slots(act, said) for spans, act, said in rows], dtype=SPANS)
+    return pl.Series(pa.array([spans or _slots(act, said) for spans, act, said in rows], _SPANS))
 
 
 def _slots(act: str | None, reference: str) -> list[dict]:

@@ -10,10 +10,11 @@ from mishear.evaluation import bins
 from mishear.evaluation.alignment import folded
 from mishear.evaluation.bins import Frames, distribution, trend
 from mishear.evaluation.entities import holds, mentions
-from mishear.evaluation.intervals import Estimate, ratio, share
+from mishear.evaluation.intervals import ratio, share
 from mishear.evaluation.meaning import act_type, unit_count
 from mishear.evaluation.report import Figure, LeftOutError
 from mishear.evaluation.trial import BASELINE, Trial
+from mishear.reporting.estimate import Estimate
 from mishear.reporting.page import round_steps
 from mishear.text.align import word_errors
 

@@ -9,14 +9,13 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtrit
 
-from mishear.reporting.estimate import Estimate
+from mishear.reporting.estimate import Estimate, Z, wilson
 
 BUCKETS = 512
 """Groups are hashed to this many buckets, so that totals by group stay bounded."""
 
 FEWEST_GROUPS = 20
 RESAMPLES = 1000
-Z = 1.96
 
 
 def ratio(frame: pl.DataFrame, top: pl.Expr, bottom: pl.Expr | None = None) -> Estimate:
@@ -39,11 +38,9 @@ def share(frame: pl.DataFrame, hits: pl.Expr, tries: pl.Expr | None = None) -> E
     Resampling alone would claim certainty wherever every try is a hit.
     """
     resampled = ratio(frame, hits, tries)
-    p, n = resampled.value, frame.height if tries is None else frame.select(tries.sum()).item()
-    centre = (p + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    reach = Z * (p * (1 - p) / n + Z**2 / (4 * n**2)) ** 0.5 / (1 + Z**2 / n)
-    low, high = min(resampled.low, centre - reach), max(resampled.high, centre + reach)
-    return Estimate(p, max(low, 0.0), min(high, 1.0))
+    size = frame.height if tries is None else frame.select(tries.sum()).item()
+    least = wilson(resampled.value, size)
+    return Estimate(least.value, min(resampled.low, least.low), max(resampled.high, least.high))
 
 
 def _allowance(groups: int) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mishear.evaluation.intervals import Estimate
+from mishear.reporting.estimate import Estimate
 
 DETECTORS = {
     "auc_words": "words",

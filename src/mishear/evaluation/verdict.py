@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from mishear.evaluation.detector.detection import FEWEST_TURNS
-from mishear.evaluation.intervals import Estimate
 from mishear.evaluation.report import DETECTORS, ChannelScores, Scores, Verdict
+from mishear.reporting.estimate import Estimate
 
 LIMITS = {"close": (0.60, 0.10), "fair": (0.70, 0.25)}
 """For each grade, the highest AUC and the largest relative gap in word error rate."""

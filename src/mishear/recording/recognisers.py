@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import TypedDict
 
 import numpy as np
 
@@ -14,17 +13,13 @@ from mishear.plugins import import_function
 from mishear.recording.failures import failing_as
 from mishear.recording.settings import RecogniserSettings
 from mishear.recording.takes import digest
+from mishear.simulation.heard import Entry
 
 WHISPER = "openai/whisper-small"
 
 Answer = str | Sequence[tuple[str, float]]
 Recogniser = Callable[[np.ndarray], Answer]
 """Takes 16 kHz mono float32 audio. Gives the words, or (words, confidence) pairs, best first."""
-
-
-class Entry(TypedDict):
-    hypothesis: str
-    confidence: float | None
 
 
 def load_recogniser(settings: RecogniserSettings) -> Recogniser:

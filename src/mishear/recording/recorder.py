@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from mishear.recording import line, voices
 from mishear.recording.failures import failing_as
-from mishear.recording.recognisers import Entry, fingerprint, load_recogniser, read_answer
+from mishear.recording.recognisers import fingerprint, load_recogniser, read_answer
 from mishear.recording.saved import SavedTakes
 from mishear.recording.settings import RecordSettings
 from mishear.recording.takes import Take, digest, plan_take
 from mishear.recording.wording import words_to_say
+from mishear.simulation.heard import Entry
 from mishear.text.labels import carry_labels
 
 _ENTRY = pa.struct({"hypothesis": pa.large_string(), "confidence": pa.float64()})

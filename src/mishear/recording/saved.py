@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mishear.formats.files import LOCAL, Files, create_whole
-from mishear.recording.recognisers import Entry
+from mishear.simulation.heard import Entry
 
 _OWN_FILE = re.compile(r"take-[0-9a-f]{32}\.json|\.mishear-[0-9a-f]{32}")
 

@@ -43,7 +43,7 @@ def round_steps(low: float, high: float, most: int) -> list[float]:
 
 
 def fill_page(template: Path, **values: Any) -> str:
-    """The template may include `report.css` and import `charts.html`, which sees `values` too."""
+    """The template may extend `base.html` and import `charts.html`, which sees `values` too."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,

@@ -7,6 +7,8 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from mishear.text.acts import Item, Part, format_act
+
 WORDINGS = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text("utf-8"))
 
 
@@ -19,8 +21,7 @@ class CallerTurn(NamedTuple):
 
 
 def act_of(kind: str, items: dict[str, str]) -> str:
-    pairs = (f'{s}="{v}"' if " " in v else f"{s}={v}" for s, v in items.items())
-    return f"{kind}({','.join(pairs)})"
+    return format_act((Part(kind, tuple(Item(*pair) for pair in items.items())),))
 
 
 class Phrasing:

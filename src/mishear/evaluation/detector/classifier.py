@@ -12,7 +12,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from mishear.evaluation.detector.features import Features
-from mishear.evaluation.intervals import Estimate, ratio
+from mishear.evaluation.intervals import ratio
+from mishear.reporting.estimate import Estimate
 
 FOLDS = 5
 

@@ -10,11 +10,11 @@ from mishear.evaluation.detector import listening, views
 from mishear.evaluation.detector.classifier import FOLDS, cross_validate
 from mishear.evaluation.detector.features import Features
 from mishear.evaluation.detector.giveaways import find_giveaways
-from mishear.evaluation.intervals import Estimate
 from mishear.evaluation.report import Giveaway
 from mishear.language.scoring import ARPA_FILE, BINARY_FILE, LanguageModel
 from mishear.model.folder import Model
 from mishear.phonetics.pronounce import pronouncer_of
+from mishear.reporting.estimate import Estimate
 
 FEWEST_TURNS = 100
 
