@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
+from mishear.compiled.lookup import build_index, find_many
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.privacy import Privacy, hide_addresses
 
@@ -61,7 +63,7 @@ class Counter:
         table = table.with_columns(pl.Series(flag, common) for flag, common in flags.items())
         if self.withhold and not privacy.public:
             table = self.withhold(table, privacy)
-        return ordered(merge([table]))
+        return merge([table])
 
 
 class Sum:
@@ -82,17 +84,24 @@ class Sum:
 
 def tally(rows: pl.DataFrame) -> pl.DataFrame:
     """How often each distinct row occurs."""
-    return rows.group_by(rows.columns).agg(pl.len().cast(pl.Int64).alias("count"))
+    return merge([rows.with_columns(count=np.ones(rows.height, np.int64))])
 
 
 def merge(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Rows are told apart by 64-bit hashes, as words are. Each stands where its last copy did."""
     joined = pl.concat(tables, how="diagonal_relaxed", rechunk=False)
-    return joined.group_by(_keys(joined)).agg(pl.col("count").sum())
+    keys, counts = joined.drop("count"), joined["count"]
+    hashes = keys.hash_rows().to_numpy().view(np.int64)
+    last = find_many(build_index(hashes), hashes)
+    kept = last == np.arange(len(last))
+    sums = pl.Series(np.bincount(last, counts.to_numpy())[kept]).cast(counts.dtype)
+    return keys.filter(kept).with_columns(count=sums)
 
 
 def subtract(table: pl.DataFrame, part: pl.DataFrame) -> pl.DataFrame:
-    """What the rest of a corpus counted, given a part's counts."""
-    return ordered(merge([table, part.with_columns(-pl.col("count"))]).filter(pl.col("count") > 0))
+    """What the rest of a corpus counted, given a part's counts. In the table's order."""
+    negated = part.select(table.columns).with_columns(-pl.col("count"))
+    return merge([negated, table]).filter(pl.col("count") > 0)
 
 
 def commonest(table: pl.DataFrame, rows: int) -> pl.DataFrame:

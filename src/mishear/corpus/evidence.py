@@ -1,5 +1,6 @@
 """Everything that a block is fitted on."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -50,7 +51,13 @@ class Evidence:
         earlier = self.model.manifest["base"]["turns"]
         return 4 * self.sample.turns.num_rows < min(earlier, _AMPLE_TURNS)
 
-    def folds(self) -> Iterator[tuple[np.ndarray, Aligned]]:
+    @property
+    def fewest_folds(self) -> int:
+        """So that none holds over a fifth of the corpus. A small sample of it is one fold."""
+        totals = self.model.manifest["corpus"]
+        return math.ceil(_FOLDS * totals["sampled"] / totals["turns"])
+
+    def folds(self, count: int = _FOLDS) -> Iterator[tuple[np.ndarray, Aligned]]:
         """Rows of the sample to hold out in turn, each as new to the rest as later speech will be.
 
         So a dialogue stays whole, as do the readings of most sentences that are not stock phrases.
@@ -62,7 +69,7 @@ class Evidence:
         dialogues = column_hashes(turns, "dialogue")
         if len(np.unique(dialogues)) >= _DIALOGUES_PER_FOLD * _FOLDS:
             groups = np.where(dialogues != 0, dialogues, groups)
-        folds = mix(groups, 0) % _FOLDS
+        folds = mix(groups, 0) % count
         for rows in (np.flatnonzero(folds == fold) for fold in np.unique(folds)):
             yield rows, align_pairs(turns.take(rows), self.settings.language)
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from mishear.channels.fragment.counting import FRAGMENTS
+from mishear.corpus.counts import ordered
 from mishear.corpus.privacy import WITHHELD, Privacy
 from mishear.language.arpa import read_arpa, write_arpa
 from mishear.language.scoring import ARPA_FILE
@@ -28,7 +29,9 @@ def upgrade_language_model(stored: Model, model: Model, privacy: Privacy) -> Mod
 def upgrade_fragments(stored: Model, model: Model, privacy: Privacy) -> Model:
     if "fragments" not in stored.tables:
         return Model()
-    return Model(tables={"fragments": FRAGMENTS.masked(stored.tables["fragments"], privacy)})
+    return Model(
+        tables={"fragments": ordered(FRAGMENTS.masked(stored.tables["fragments"], privacy))}
+    )
 
 
 def upgrade_merges(stored: Model, model: Model, privacy: Privacy) -> Model:

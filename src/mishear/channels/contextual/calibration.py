@@ -18,7 +18,9 @@ from mishear.model.folder import Model
 Trial = Callable[[Model], np.ndarray]
 """From the channel's part of a model, a row of each turn's word errors for each of some draws."""
 
-_ROUNDS, _FEWEST_DIALOGUES = 5, 20
+_MOST_ROUNDS, _FEWEST_DIALOGUES = 5, 20
+_NEAR_ENOUGH = 0.015  # Of every gap. The round that finds them so small still closes most of each.
+_USUAL_SLOPE = 0.65  # Of the log of the error rate, against the log-odds.
 _PRIOR_ERRORS = 30.0
 _BURSTS_PER_VARIANCE = 0.25  # The most that a variance in log-odds can add, so steps fall short.
 
@@ -26,21 +28,24 @@ _BURSTS_PER_VARIANCE = 0.25  # The most that a variance in log-odds can add, so 
 def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> Model:
     """`real` has each turn's word errors."""
     context, neighbours = context_hashes(turns), _neighbouring_turns(turns)
-    step = earlier = 0.0
-    for _ in range(_ROUNDS):
+    step, earlier, slope = 0.0, 0.0, _USUAL_SLOPE
+    for _ in range(_MOST_ROUNDS):
         simulated, effects = trial(part), part.tables["effects"]
         usual = simulated.mean(axis=0)
         overall = np.log((real.sum() + 1) / (usual.sum() + 1))
+        gaps = [overall]
         for field in (CONDITION, TASK):
             values, group = np.unique(context[:, field], return_inverse=True)
             errors, drawn = (
                 np.bincount(group, e) + _PRIOR_ERRORS for e in (real, usual * np.exp(overall))
             )
+            gaps.extend(np.log(errors / drawn))
             change = pl.col("value").replace_strict(values, np.log(errors / drawn), default=0.0)
             effects = _shifted(effects, field, change)
         dialogues = effects.filter(field=CONTEXT[DIALOGUE])
         if dialogues.height and len(np.unique(context[:, DIALOGUE])) >= _FEWEST_DIALOGUES:
             gap = _burstiness(real[None], neighbours) - _burstiness(simulated, neighbours)
+            gaps.append(gap)
             total = dialogues["effect"].to_numpy() + dialogues["shift"].to_numpy()
             variance = total.var() + 1e-9
             stretch = np.sqrt(np.clip(variance + gap / _BURSTS_PER_VARIANCE, 1e-4, 4) / variance)
@@ -50,12 +55,14 @@ def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> M
                 (pl.sum_horizontal("effect", "shift") - total.mean()) * (stretch - 1),
             )
         # The secant method: where most runs are rejected, the rate follows the odds only slowly.
-        slope = np.clip((earlier - overall) / step, 0.2, 1) if abs(step) > 0.1 else 1
+        slope = np.clip((earlier - overall) / step, 0.2, 1) if abs(step) > 0.05 else slope
         step, earlier = float(overall / slope), overall
         shift = round(part.manifest["contextual"]["shift"] + step, 4)
         part |= Model(
             {"contextual": part.manifest["contextual"] | {"shift": shift}}, {"effects": effects}
         )
+        if np.abs(gaps).max() < _NEAR_ENOUGH:
+            break
     return part
 
 

@@ -1,5 +1,7 @@
 """The channel's count tables. Words are ids while they are counted, and then vocabulary rows."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
@@ -37,62 +39,62 @@ NOT_WORDS = np.array([1, END, START, 0])
 """The ids of the stored rows -4 to -1: any other word, the end, the start, and no word."""
 
 
-def _ids_at(tokens: Tokens, row: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """The id at each position of one side, or START or END beyond its turn."""
-    ids = np.append(tokens.ids, 0)[np.clip(at, 0, len(tokens.ids))]
-    return np.select([at < tokens.offsets[row], at >= tokens.offsets[row + 1]], [START, END], ids)
+def _ids_around(
+    tokens: Tokens, row: np.ndarray, at: np.ndarray, distances: Iterable[int]
+) -> list[np.ndarray]:
+    """The ids at each distance from some positions. START and END lie just outside each turn."""
+    edges = np.repeat(tokens.offsets, 2)[1:-1]
+    padded = np.insert(tokens.ids, edges, np.tile([START, END], len(edges) // 2))
+    places = at + 2 * row + 1
+    return [padded.take(places + distance, mode="clip") for distance in distances]
 
 
 def count_moves(batch: Aligned) -> pl.DataFrame:
     """Each move's kind, with the words said around it."""
     walk = to_walk(batch)
     made = walk.move != INSIDE
-    row, at, move = walk.row[made], walk.said_at[made], walk.move[made]
-    states = np.array([state_after(move) for move in range(MOVES)])
-    words = {
-        name: _ids_at(batch.said, row, at + n)
-        for n, name in enumerate(("before", "word", "after"), -1)
-    }
-    return tally(pl.DataFrame({"state": states[np.roll(move, 1)], **words, "kind": KIND_OF[move]}))
+    move = walk.move[made]
+    before, word, after = _ids_around(batch.said, walk.row[made], walk.said_at[made], (-1, 0, 1))
+    after[word == END] = END
+    states = np.array([state_after(move) for move in range(MOVES)], np.int8)
+    state, kind = states[np.roll(move, 1)], KIND_OF.astype(np.int8)[move]
+    moves = {"state": state, "before": before, "word": word, "after": after, "kind": kind}
+    return tally(pl.DataFrame(moves))
 
 
-def outside_loops(walk: Walk) -> np.ndarray:
-    starts = np.maximum.accumulate(np.where(walk.move != INSIDE, np.arange(len(walk.move)), 0))
-    return walk.move[starts] != LOOP
+def _outside_loops(walk: Walk) -> np.ndarray:
+    outside = np.ones(len(walk.move), bool)
+    for start in np.flatnonzero(walk.move == LOOP):
+        outside[start : start + walk.length[start]] = False
+    return outside
 
 
 def count_confusions(batch: Aligned) -> pl.DataFrame:
     """What each error wrote. An insertion has no words said, but is known by the word after it."""
     walk = to_walk(batch)
-    wrote = (walk.link & 3 > 0) & outside_loops(walk)
+    wrote = np.flatnonzero((walk.link & 3 > 0) & _outside_loops(walk))
     row, said_at, heard_at, link = (column[wrote] for column in walk[:4])
     said_size, heard_size = link >> 2, link & 3
     short = np.maximum(said_size, heard_size) < 3  # So that no row holds a run of four words.
-    confusions = pl.DataFrame(
-        {
-            "inserted": said_size == 0,
-            "before": _ids_at(batch.heard, row, heard_at - 1) * short,
-            **{
-                name: _ids_at(batch.said, row, said_at + n) * (n < np.maximum(said_size, 1))
-                for n, name in enumerate(SAID)
-            },
-            **{
-                name: _ids_at(batch.heard, row, heard_at + n) * (n < heard_size)
-                for n, name in enumerate(HEARD)
-            },
-        }
-    )
-    return tally(confusions)
+    said = _ids_around(batch.said, row, said_at, range(3))
+    before, *heard = _ids_around(batch.heard, row, heard_at, range(-1, 3))
+    confusions = {
+        "inserted": said_size == 0,
+        "before": before * short,
+        **{name: said[n] * (n < np.maximum(said_size, 1)) for n, name in enumerate(SAID)},
+        **{name: heard[n] * (n < heard_size) for n, name in enumerate(HEARD)},
+    }
+    return tally(pl.DataFrame(confusions))
 
 
 def count_heard_pairs(batch: Aligned) -> pl.DataFrame:
     """Each word heard, and each end of a turn, with the word before it."""
     walk = to_walk(batch)
-    sizes = np.where(walk.link == KEPT_LINK, 1, walk.link & 3) * outside_loops(walk)
-    row = np.repeat(walk.row, sizes)
-    at = np.repeat(walk.heard_at - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-    words = _ids_at(batch.heard, row, at - 1), _ids_at(batch.heard, row, at)
-    return tally(pl.DataFrame({"before": words[0], "word": words[1]}))
+    sizes = np.where(walk.link == KEPT_LINK, 1, walk.link & 3)
+    outside = np.repeat(_outside_loops(walk), sizes)
+    words = np.insert(batch.heard.ids, batch.heard.offsets[1:], END)
+    before = np.insert(batch.heard.ids, batch.heard.offsets[:-1], START)
+    return tally(pl.DataFrame({"before": before[outside], "word": words[outside]}))
 
 
 def withhold_neighbours(moves: pl.DataFrame, privacy: Privacy) -> pl.DataFrame:

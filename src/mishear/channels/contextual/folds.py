@@ -36,7 +36,7 @@ def make_folds(
 ) -> list[Fold]:
     return [
         Fold(turns, load_record(lexicon, {**tables, **counts_without(evidence, tables, held)}))
-        for turns, held in evidence.folds()
+        for turns, held in evidence.folds(evidence.fewest_folds)
     ]
 
 

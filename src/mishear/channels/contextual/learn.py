@@ -40,7 +40,7 @@ _FIRMNESS = 10.0
 _FIRMNESS_OF_A_BASE, _AMPLE_ERRORS = 50.0, 400
 """With fewer errors either is firmer still, or the weights would learn the turns by heart."""
 _TRIAL_WORDS, _MOST_DRAWS = 150_000, 20
-_SIMULATED_PER_REAL_RUN, _MOST_TRIES = 3, 3
+_SIMULATED_PER_REAL_RUN, _AMPLE_RUNS, _MOST_TRIES = 3, 60_000, 3
 
 
 def fit_contextual(evidence: Evidence, build: Builder) -> Model:
@@ -109,9 +109,10 @@ def _trained(
     dictated = examples.moves[examples.steps[:, DICTATED] == 1]  # Letters may be stammers.
     fitted = UNFITTED | {"dictation": fit_rates(dictated, earlier["dictation"])}
     part = Model({"contextual": fitted}, tables)
+    draws = int(np.clip(_AMPLE_RUNS // (len(examples.runs) + 1), 1, _SIMULATED_PER_REAL_RUN))
     simulated = [
         collect_examples(batch, lexicon, [Fold(np.arange(batch.turns.num_rows), record)], 0).runs
-        for batch, record in rehearsal.aligned(part, _SIMULATED_PER_REAL_RUN)
+        for batch, record in rehearsal.aligned(part, draws)
     ]
     runs = np.concatenate(simulated)
     plausibility = fit_plausibility(examples.runs, runs, plausibility, firmness)

@@ -1,6 +1,6 @@
 """Fit the two networks. A turn's features come from a record that leaves out its own fold."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from mishear.compiled.pinned import pin
 from mishear.corpus.aligned import Aligned
 from mishear.text.tokens import MAX_WORDS, Words
 
-_ERRORS_PER_FOLD, _ROWS_PER_ERROR = 4000, 32
+_MOST_ERRORS, _ROWS_PER_ERROR = 20_000, 32
 _HANDICAP = 3.0
 
 
@@ -44,10 +44,10 @@ class Examples(NamedTuple):
 
 
 def collect_examples(
-    batch: Aligned, lexicon: Lexicon, folds: Iterable[Fold], errors: int = _ERRORS_PER_FOLD
+    batch: Aligned, lexicon: Lexicon, folds: Sequence[Fold], errors: int = _MOST_ERRORS
 ) -> Examples:
-    """From each fold's turns, with the proposals for at most this many of its errors."""
-    walk, said = to_walk(batch), batch.said
+    """From each fold's turns, with the proposals for at most this many errors in all."""
+    walk, said, errors = to_walk(batch), batch.said, errors // len(folds)
     links = np.searchsorted(walk.row, np.arange(batch.turns.num_rows + 1))
     logged = pin(Logged(walk, links, Words(*said[:3]), said.offsets, batch.heard.ids))
     steps, parts = np.zeros((len(walk.row), where.FEATURES), np.float32), []
