@@ -1,9 +1,9 @@
 """The spoken forms of references and hypotheses, chosen so that only mishearings differ."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import product, takewhile
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +24,11 @@ from mishear.text.speaking import matching, replace_rows, spoken_as
 from mishear.text.variants import FILLERS, VARIANTS
 
 _CLUE = f"{English.clue}|{Cardinals.clue}"
-_HABITS = rf"\b(?:{'|'.join([*VARIANTS, *FILLERS])})\b|(?:^| )[b-hj-z]\b"
+_VARIANT = rf"\b(?:{'|'.join(VARIANTS)})\b"
+_FILLER_OR_LETTER = rf"\b(?:{'|'.join(FILLERS)})\b|(?:^| )[b-hj-z]\b"
+_LETTERS = frozenset(ascii_lowercase)
+_OPENERS = {*(phrase.split()[0] for phrase in VARIANTS), *FILLERS, *_LETTERS}
+"""The words with which a rewrite can begin."""
 _MOST_CHOICES = 12  # In one text. Each choice costs an alignment of the whole pair.
 
 
@@ -77,7 +81,10 @@ def may_differ_by_habit(said: pa.Array, heard: pa.Array) -> np.ndarray:
     """The rows in which to look for `rewrites`."""
     said, heard = pc.ascii_lower(said), pc.ascii_lower(heard)
     rows = np.flatnonzero(hash_strings(said) != hash_strings(heard))
-    return rows[matching(said.take(rows), _HABITS)]
+    said = said.take(rows)
+    varied = rows[matching(said, _VARIANT)]
+    varied = varied[matching(heard.take(varied), _VARIANT)]
+    return np.union1d(varied, rows[matching(said, _FILLER_OR_LETTER)])
 
 
 def with_expressions(said: pa.Array, heard: pa.Array) -> np.ndarray:
@@ -144,32 +151,40 @@ def _as_said(reference: str, hypothesis: str) -> str:
 def rewrites(said: list[str], heard: list[str]) -> Iterator[Rewrite]:
     """The differences between two lists of words that are only habits of writing, in order."""
     i = j = 0
-    for block in Levenshtein.opcodes(said, heard).as_matching_blocks():
-        surplus, passed = (block.a - i) - (block.b - j), 0
-        # "What's" written as "what is" must not hide a dropped filler.
-        written = f" {' '.join(heard[j : block.b])} "
-        variants = (it for word in said[i : block.a] for it in VARIANTS.get(word, ()))
-        surplus += sum(" " in it and f" {it} " in written for it in variants)
-        while i < block.a:
-            size, rewrite = _rewrite(said[i : min(block.a, i + 8)], heard, j, block.b)
-            if surplus > 0 and heard and said[i] in FILLERS and said[i + 1 : i + 2] != ["huh"]:
-                at = min(j + passed, block.b)
-                rewrite = Rewrite(at, at, said[i])
-            if rewrite:
-                yield rewrite
-                surplus -= max(size - (rewrite.stop - rewrite.start), 0)
-            i, j, passed = (i + size, rewrite.stop, 0) if rewrite else (i + size, j, passed + 1)
+    for block in Levenshtein.editops(said, heard).as_matching_blocks():
+        if not _OPENERS.isdisjoint(said[i : block.a]):
+            yield from _rewrites_in(said, i, block.a, heard, j, block.b)
         i, j = block.a + block.size, block.b + block.size
+
+
+def _rewrites_in(
+    said: list[str], i: int, said_stop: int, heard: list[str], j: int, heard_stop: int
+) -> Iterator[Rewrite]:
+    """In one stretch between words that match."""
+    surplus, passed = (said_stop - i) - (heard_stop - j), 0
+    # "What's" written as "what is" must not hide a dropped filler.
+    written = f" {' '.join(heard[j:heard_stop])} "
+    variants = (it for word in said[i:said_stop] for it in VARIANTS.get(word, ()))
+    surplus += sum(" " in it and f" {it} " in written for it in variants)
+    while i < said_stop:
+        size, rewrite = _rewrite(said[i : min(said_stop, i + 8)], heard, j, heard_stop)
+        if surplus > 0 and heard and said[i] in FILLERS and said[i + 1 : i + 2] != ["huh"]:
+            at = min(j + passed, heard_stop)
+            rewrite = Rewrite(at, at, said[i])
+        if rewrite:
+            yield rewrite
+            surplus -= max(size - (rewrite.stop - rewrite.start), 0)
+        i, j, passed = (i + size, rewrite.stop, 0) if rewrite else (i + size, j, passed + 1)
 
 
 def _rewrite(
     said: list[str], heard: list[str], start: int, stop: int
 ) -> tuple[int, Rewrite | None]:
     """How many of the first words of `said` are written otherwise in `heard[start:stop]`."""
-    for size in range(len(said), 0, -1):
+    letters = len(list(takewhile(_LETTERS.__contains__, said)))
+    for size in range(min(max(letters, 2), len(said)), 0, -1):
         phrase = " ".join(said[:size])
-        spelled = size > 1 and re.fullmatch(r"[a-z](?: [a-z])+", phrase)
-        for variant in [phrase.replace(" ", "")] if spelled else VARIANTS.get(phrase, ()):
+        for variant in ["".join(said[:size])] if 1 < size <= letters else VARIANTS.get(phrase, ()):
             words = variant.split()
             for at in range(start, stop - len(words) + 1):
                 if heard[at : at + len(words)] == words:
