@@ -37,6 +37,17 @@ class Links(NamedTuple):
     heard_size: np.ndarray
 
 
+class _Middles(NamedTuple):
+    """What is left of each pair without the words that both sides begin and end with."""
+
+    said_at: np.ndarray
+    said_stop: np.ndarray
+    heard_at: np.ndarray
+    heard_stop: np.ndarray
+    tangled: np.ndarray
+    """The sides share a word. In most pairs they do not, and all that is left is wrong."""
+
+
 class _Scratch(NamedTuple):
     cost: np.ndarray
     step: np.ndarray
@@ -58,27 +69,64 @@ def align(said: Tokens, heard: Tokens) -> Links:
 def word_errors(references: Any, hypotheses: Any) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of texts, the word edits between them and the words in the reference."""
     said, heard = tokenise(references), tokenise(hypotheses)
-    errors = map(Levenshtein.distance, _sequences(said), _sequences(heard))
-    return np.fromiter(errors, np.int64, len(said.sizes())), said.sizes()
-
-
-def _sequences(tokens: Tokens) -> Iterator[array]:
-    ids, offsets = array("q", tokens.ids.tobytes()), tokens.offsets.tolist()
-    return map(ids.__getitem__, map(slice, offsets, offsets[1:]))
+    middles = _middles(said, heard)
+    errors = np.maximum(middles.said_stop - middles.said_at, middles.heard_stop - middles.heard_at)
+    tangled = _tangled(said, heard, middles)
+    errors[middles.tangled] = [Levenshtein.distance(first, second) for first, second, *_ in tangled]
+    return errors, said.sizes()
 
 
 def _wrong_words(said: Tokens, heard: Tokens) -> tuple[np.ndarray, np.ndarray]:
-    said_wrong, heard_wrong = bytearray(len(said.ids)), bytearray(len(heard.ids))
-    starts = said.offsets.tolist(), heard.offsets.tolist()
-    for first, second, i, j in zip(_sequences(said), _sequences(heard), *starts, strict=False):
-        if first != second:
-            edits: Any = Levenshtein.editops(first, second).as_list()  # Tuples, despite its stub.
-            for edit, source, target in edits:
-                if edit != "insert":
-                    said_wrong[i + source] = 1
-                if edit != "delete":
-                    heard_wrong[j + target] = 1
+    middles = _middles(said, heard)
+    plain = ~middles.tangled
+    said_wrong = _marked(len(said.ids), middles.said_at[plain], middles.said_stop[plain])
+    heard_wrong = _marked(len(heard.ids), middles.heard_at[plain], middles.heard_stop[plain])
+    for first, second, i, j in _tangled(said, heard, middles):
+        edits: Any = Levenshtein.editops(first, second).as_list()  # Tuples, despite its stub.
+        for edit, source, target in edits:
+            if edit != "insert":
+                said_wrong[i + source] = 1
+            if edit != "delete":
+                heard_wrong[j + target] = 1
     return np.frombuffer(said_wrong, np.uint8), np.frombuffer(heard_wrong, np.uint8)
+
+
+def _marked(size: int, starts: np.ndarray, stops: np.ndarray) -> bytearray:
+    """1 inside each range, and 0 elsewhere."""
+    lengths = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0, append=size)
+    return bytearray(np.repeat(np.arange(len(lengths), dtype=np.uint8) % 2, lengths))
+
+
+def _tangled(said: Tokens, heard: Tokens, middles: _Middles) -> Iterator[tuple[Any, Any, int, int]]:
+    """The two sides of each tangled middle, and where they start."""
+    first, second = array("q", said.ids.tobytes()), array("q", heard.ids.tobytes())
+    bounds = (column[middles.tangled].tolist() for column in middles[:4])
+    for i, said_stop, j, heard_stop in zip(*bounds, strict=True):
+        yield first[i:said_stop], second[j:heard_stop], i, j
+
+
+def _middles(said: Tokens, heard: Tokens) -> _Middles:
+    pairs = len(said.offsets) - 1
+    middles = _Middles(*np.empty((4, pairs), np.int64), np.zeros(pairs, bool))
+    _trim_all(said, heard, middles)
+    return middles
+
+
+@kernel
+def _trim_all(said: Tokens, heard: Tokens, middles: _Middles) -> None:
+    for row in range(len(middles.tangled)):
+        i, n = said.offsets[row], said.offsets[row + 1]
+        j, m = heard.offsets[row], heard.offsets[row + 1]
+        while i < n and j < m and said.ids[i] == heard.ids[j]:
+            i, j = i + 1, j + 1
+        while i < n and j < m and said.ids[n - 1] == heard.ids[m - 1]:
+            n, m = n - 1, m - 1
+        middles.said_at[row], middles.said_stop[row] = i, n
+        middles.heard_at[row], middles.heard_stop[row] = j, m
+        while i < n and not middles.tangled[row]:
+            for at in range(j, m):
+                middles.tangled[row] |= said.ids[i] == heard.ids[at]
+            i += 1
 
 
 @kernel
