@@ -29,6 +29,14 @@ def test_many_alternatives_are_settled_quickly(pair):
     assert reference == hypothesis
 
 
+def test_lines_of_digits_do_not_lose_their_first_to_a_guess(pair):
+    ref, hyp = "1 2 3\n4 5 6\n", "1 2 3\n4 5 5\n"
+    with pytest.raises(MishearError, match="--input-format kaldi or text"):
+        pair(ref, hyp)
+    assert pair(ref, hyp, format="text")[1] == ("ref:2", "4 5 6", "4 5 5")
+    assert pair(ref, hyp, format="kaldi")[1] == ("4", "5 6", "5 5")
+
+
 def test_parallel_lines_keep_empty_hypotheses(pair):
     rows = pair("yes\nno (laughs)\nbye\n\n\n", "\nknow\n\n")
     assert rows == [("ref:1", "yes", ""), ("ref:2", "no (laughs)", "know"), ("ref:3", "bye", "")]

@@ -1,3 +1,4 @@
+import pyarrow as pa
 import pytest
 import yaml
 from hypothesis import given
@@ -142,3 +143,9 @@ def test_no_word_becomes_a_synonym_of_an_amount(rewrite):
     document = yaml.safe_dump({"nlu": [{"intent": "send", "examples": "- send [50](sum) now\n"}]})
     written = rewrite([document], ["send the now"])
     assert yaml.safe_load(written)["nlu"][0]["examples"] == "- send the now\n"
+
+
+def test_unheard_rows_are_counted_as_they_are_left_out(tmp_path, caplog):
+    write_turns(pa.table({"act": ["x"] * 3, "hypothesis": ["yes", "", "no"]}), tmp_path / "nlu.yml")
+    assert len(read_turns(tmp_path / "nlu.yml", ReadSettings("simulate"))) == 2
+    assert "1 left out" in caplog.text

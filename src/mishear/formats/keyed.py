@@ -57,6 +57,11 @@ def guess_style(sides: list[pl.DataFrame]) -> str:
     # An id has a digit or an underscore, unlike "(laughs)"; or else, no two lines share it.
     if mostly(r"\([^\s()]*[0-9_][^()]*\)\z") or all_distinct(r"\(([^\s()]+)\)\z"):
         return "sclite"
+    if mostly(r"\A[0-9]+ [0-9 ]+\z"):
+        raise MishearError(
+            "these lines are digits, so the first of each may be an id or a word: "
+            "add --input-format kaldi or text"
+        )
     if mostly(r"\A\S*[0-9_]|\A\S+\t") or (len(texts[0]) >= 20 and all_distinct(r"\A(\S+)")):
         return "kaldi"
     return "text"

@@ -1,5 +1,6 @@
 """The documents that were read, with misheard examples."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import chain
@@ -28,6 +29,8 @@ from mishear.formats.rows import Source
 from mishear.text.labels.spans import as_entities, find_column, read_lists
 from mishear.text.labels.tags import TAG_COLUMNS
 
+_LOG = logging.getLogger(__name__)
+
 _Intent = tuple[str, str | None]
 """Its name and its block's metadata."""
 
@@ -37,9 +40,15 @@ def encode_rasa(tables: Iterable[pa.Table], sources: Sequence[Source]) -> bytes:
     documents = list(map(compose, sources))
     values = Values(documents)
     examples: dict[_Intent, list[tuple[str, str | None]]] = {}
+    unheard = 0
     for table in tables:
         for intent, example, metadata in _heard_examples(table, values):
-            examples.setdefault(intent, []).append((example, metadata))
+            if example:
+                examples.setdefault(intent, []).append((example, metadata))
+            else:
+                unheard += 1
+    if unheard:
+        _LOG.warning("Rasa cannot hold a row of which nothing was heard: %d left out", unheard)
 
     blocks = []
     for block in chain.from_iterable(map(nlu_blocks, documents)):
@@ -68,9 +77,8 @@ def _heard_examples(table: pa.Table, values: Values) -> Iterator[tuple[_Intent, 
         if intent[0] is None or text is None:
             raise MishearError("Rasa's format needs an intent and a hypothesis in every row")
         marked = filter(None, map(values.safe_to_mark, as_entities(entities) or []))
-        # Rasa cannot train on an example of which nothing was heard.
-        if example := format_example(text, list(marked)):
-            yield intent, "".join(filter(_is_printable, example)), metadata
+        example = format_example(text, list(marked))
+        yield intent, "".join(filter(_is_printable, example)), metadata
 
 
 def _intent_block(fields: dict[str, Node], examples: list[tuple[str, str | None]]) -> Node:
