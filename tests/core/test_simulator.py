@@ -1,9 +1,13 @@
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from threading import current_thread
 
 import jiwer
 import numpy as np
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import mishear
@@ -50,6 +54,28 @@ def test_threads_and_pickles_change_nothing(tourist_model, tourist):
         threaded = list(pool.map(lambda at: sim.hear(texts[at], id=at), range(600)))
     twin = pickle.loads(pickle.dumps(sim))
     assert threaded == [twin.hear(texts[at], id=at) for at in range(600)]
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_a_large_batch_is_the_same_on_any_number_of_cores(
+    tourist_model, tourist, monkeypatch, cores
+):
+    monkeypatch.setattr(pa, "cpu_count", lambda: cores)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
+    sim, used = mishear.load(tourist_model, nbest=2), set()
+    hear = sim.channel.hear
+    monkeypatch.setattr(sim.channel, "hear", lambda *it: used.add(current_thread()) or hear(*it))
+    texts = [f"{text} for ${at}" for at, text in enumerate(tourist[1]["reference"][:100])]
+    rows = sim.hear_many(texts, samples=90).to_pylist()
+    assert (current_thread() in used) == (cores == 1)
+    assert [(row["id"], row["sample"]) for row in rows] == list(product(range(100), range(90)))
+    for row in rows[::37]:
+        assert row["nbest"] == sim.hear(row["reference"], id=row["id"], sample=row["sample"]).nbest
+
+
+def test_a_text_that_is_too_long_is_named_by_its_row(tourist_model):
+    with pytest.raises(MishearError, match="row 2: the reference has 20,001 words"):
+        mishear.load(tourist_model).hear_many(["a", "a " * 20_001], samples=3)
 
 
 def test_results_in_the_input_are_never_read_and_other_columns_pass(tourist_model, tourist):

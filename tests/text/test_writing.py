@@ -56,6 +56,7 @@ def written(simulator, text, samples=64):
         (DIGITS, "Pay 3 of forty five dollars at nine am.", "Pay three of $45 at 9:00 AM."),
         (DIGITS, "Pay hundred and fifty dollars.", "Pay $150."),
         (DIGITS, "Call 2025550199.", "Call 202-555-0199."),
+        (DIGITS, "Pay ten, and then one and a two hundred.", "Pay 10, and then one and a 200."),
         (WORDS, "send $45 to Dr. Lee", "send forty five dollars to doctor lee"),
         (NO_NUMBERS, "$2.5M, 7:30, or fifty for Dr. Lee", "$2.5M 7:30 or fifty for Dr. lee"),
         (

@@ -13,7 +13,7 @@ from mishear.channels.driver import DONE, NEEDS_ROOM, TOO_LONG, Job, room_to_wor
 from mishear.channels.lists.tables import ListTables, build_list_tables, no_list_tables
 from mishear.compiled.jit import Compiled, bind
 from mishear.compiled.pinned import pin
-from mishear.compiled.strings import Strings
+from mishear.compiled.strings import Strings, to_arrow
 from mishear.confidence.cells import BY_ACT, Cells, load_cells
 from mishear.corpus.counts import Counter
 from mishear.corpus.evidence import Evidence
@@ -133,7 +133,10 @@ class Driver:
             self._bound = bind(self._loop, tables, self._job, 1.0, 0)
         row, reason = self._bound(tables, self._job, odds, row)
         if reason == TOO_LONG:
-            raise MishearError(f"text {row + 1} has more than {MAX_WORDS:,} words")
+            text = to_arrow(self._fields.references.texts)[row].as_py()
+            raise MishearError(
+                f"the text that begins {text[:40]!r} has more than {MAX_WORDS:,} words"
+            )
         if reason == NEEDS_ROOM:
             data, offsets = self.out.texts
             self.out = self.out._replace(texts=Strings(np.tile(data, 2), offsets))

@@ -91,7 +91,10 @@ def report_faults(
 def read_text_field(table: pa.Table, name: str) -> tuple[Column, Causes]:
     """Spans and tokens follow an utterance as it was written, so then it is not tidied."""
     column, causes = read_text(table[name], name)
-    if name in _UTTERANCES and (find_column(table, "entities") or find_column(table, "tokens")):
+    if name not in _UTTERANCES:
+        return tidy_text(column), causes
+    causes = dict(_too_long(column, name)) | causes
+    if find_column(table, "entities") or find_column(table, "tokens"):
         coloured = np.flatnonzero(pc.match_substring_regex(column, COLOUR).fill_null(False))
         cause = f"the {name} has a terminal's colour codes among its labelled words: remove them"
         return column, dict.fromkeys(coloured.tolist(), cause) | causes
@@ -131,7 +134,7 @@ def _read_field(table: pa.Table, name: str, decimal_commas: bool) -> tuple[Colum
         return read_number(table[name], name, decimal_commas)
     column, causes = read_text_field(table, name)
     if name in _UTTERANCES:
-        return column, dict(_too_long(column, name)) | causes
+        return column, causes
     if pc.min(pc.binary_length(column)).as_py() == 0:
         column = pl.Series(column).replace("", None).to_arrow()
     if name.endswith("act"):

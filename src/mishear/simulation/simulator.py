@@ -21,7 +21,7 @@ from mishear.simulation.inputs import to_turns
 from mishear.simulation.numbering import Numbering
 from mishear.simulation.settings import Settings
 from mishear.simulation.single import SingleCalls
-from mishear.simulation.stages import run_stages
+from mishear.simulation.threads import run_in_pieces
 from mishear.storage.models import read_model
 
 _SELF_TUNING_ROWS = 2000
@@ -87,7 +87,7 @@ class Simulator(Blocks):
         - `grammar` lists the only phrases that can be heard, for the `phonetic` channel.
         """
         context = dialogue, speaker, condition, task, system_act
-        calls = self._begin(id, sample, context)[0]
+        calls = self._begin(id, sample, context)
         return calls.hear(None, text, self.odds(grammar), grammar)
 
     def hear_act(
@@ -106,10 +106,9 @@ class Simulator(Blocks):
     ) -> Heard:
         """Put one act into words, mishear them, and decode the result. Keywords are `hear`'s."""
         context = dialogue, speaker, condition, task, system_act
-        calls, key = self._begin(id, sample, context)
-        return calls.hear(
-            act, self.utterances.say(act, key, system_act), self.odds(grammar), grammar
-        )
+        calls = self._begin(id, sample, context)
+        text = self.utterances.say(act, calls.act_key, system_act)
+        return calls.hear(act, text, self.odds(grammar), grammar)
 
     def hear_many(
         self,
@@ -129,7 +128,7 @@ class Simulator(Blocks):
         run = Run(self, samples, source, grammar)
         tunes_itself = self.dial is None and turns.num_rows * samples >= _SELF_TUNING_ROWS
         odds = self._odds_for(run, turns) if tunes_itself else self.odds(grammar)
-        return run_stages(replace(run, odds=odds), turns)
+        return run_in_pieces(replace(run, odds=odds), turns)
 
     def tune(
         self, data: Any, *, samples: int = 1, source: str | None = None, grammar: Grammar = None
@@ -170,14 +169,13 @@ class Simulator(Blocks):
             raise MishearError("there is no rate to tune to: load the model with wer=")
         return find_odds(run, turns, self.settings.wer)
 
-    def _begin(
-        self, turn_id: object, sample: int, fields: tuple[object, ...]
-    ) -> tuple[SingleCalls, int]:
+    def _begin(self, turn_id: object, sample: int, fields: tuple[object, ...]) -> SingleCalls:
         try:
             calls = self._thread.calls
         except AttributeError:
             calls = self._thread.calls = SingleCalls(self)
-        return calls, calls.begin(self._ids.take(1) if turn_id is None else turn_id, sample, fields)
+        calls.begin(self._ids.take(1) if turn_id is None else turn_id, sample, fields)
+        return calls
 
     def _with_ids(self, turns: pa.Table) -> pa.Table:
         count = turns.num_rows

@@ -35,18 +35,18 @@ class SingleCalls:
         self._nbest = blocks.settings.nbest or 1
         self._decode = blocks.decoder.decode if blocks.decoder else None
         self._by_act = self._decode is not None and BY_ACT in blocks.channel.confidence_levels
-        self._language = blocks.writer.language
+        self._writer, self._language = blocks.writer, blocks.writer.language
         self._find_clue = re.compile(self._language.clue).search
-        self._writer = SingleWriter(blocks.writer)
         self._keys = np.zeros(2, np.int64)
         self._turn_keys = self._keys.data
         self._context, self._fields = np.zeros((1, len(CONTEXT)), np.int64), _NO_CONTEXT
-        self._hashes, self._key = self._context[0].data, 0
+        self._hashes, self.act_key = self._context[0].data, 0
         self._understood, self._scores = np.full(1, -1), np.empty(self._nbest)
         self._set_key = bind(_set_key, 0, 0, b"", self._keys)
         self._score = draw_scores
         self._cells: Cells | None = None
         self._heard: Hypotheses | None = None
+        self._drafts: Hypotheses | None = None
         self._make_room(1024)
 
     def _make_room(self, size: int) -> None:
@@ -55,15 +55,14 @@ class SingleCalls:
         self._listen = self._channel.listener(self._batch, self._nbest)
         self._text, self._bounds, self._room = texts.data.data, texts.offsets.data, size
 
-    def begin(self, turn_id: object, sample: int, fields: tuple[Any, ...]) -> int:
-        """Take up a turn, and return the key for its acts. The last field is its system act."""
+    def begin(self, turn_id: object, sample: int, fields: tuple[Any, ...]) -> None:
+        """Take up a turn. The last field is its system act."""
         if fields != self._fields:
             self._fields = fields
             for at, value in enumerate(fields[:QUESTION]):
                 self._hashes[at] = _hash_value(value)
             self._hashes[QUESTION] = question_hash(fields[QUESTION])
-        self._key = self._set_key(self._seed, sample, str(turn_id).encode(), self._keys)
-        return self._key
+        self.act_key = self._set_key(self._seed, sample, str(turn_id).encode(), self._keys)
 
     def hear(self, act: str | None, text: str, odds: float, grammar: Grammar) -> Heard:
         key = self._turn_keys[0]
@@ -83,20 +82,19 @@ class SingleCalls:
         heard, cells = self._listen(odds, grammar), self._channel.cells(grammar)
         if heard is not self._heard or cells is not self._cells:
             self._follow(heard, cells)
-        data, offsets, lists = self._views
-        count = lists[1]
-        if count == 1 and grammar is None:
-            hypotheses = [self._writer.write(data[: offsets[1]], text, speech, key)]
+        if grammar is not None:  # Its phrases are given back as they are written.
+            data, ends = heard.texts.data.data, heard.texts.offsets.data
+            hypotheses = [str(data[ends[i] : ends[i + 1]], "utf-8") for i in range(self._lists[1])]
         else:
-            drafts = [bytes(data[offsets[i] : offsets[i + 1]]) for i in range(count)]
-            if grammar is None:
-                hypotheses = self._writer.write_list(drafts, text, speech, key)
-            else:
-                hypotheses = [draft.decode() for draft in drafts]
-            count = lists[1] = len(hypotheses)
+            if heard is not self._drafts:
+                self._drafts = heard
+                self._write = SingleWriter(self._writer, heard.texts, heard.offsets).write
+            hypotheses = self._write(text, speech, key)
+        count = self._lists[1] = len(hypotheses)
 
-        decoding = self._decode, self._fields[QUESTION], self._key
-        acts = self._decode(hypotheses, *decoding[1:]) if self._decode and act is not None else None
+        decode, asked = self._decode, self._fields[QUESTION]
+        decoding = decode, asked, self.act_key
+        acts = decode(hypotheses, asked, self.act_key) if decode and act is not None else None
         if cells is None:
             return Heard(act, text, hypotheses, [None] * count, acts, decoding)
         if self._by_act:
@@ -106,7 +104,7 @@ class SingleCalls:
 
     def _follow(self, heard: Hypotheses, cells: Cells | None) -> None:
         self._heard, self._cells = heard, cells
-        self._views = heard.texts.data.data, heard.texts.offsets.data, heard.offsets.data
+        self._lists = heard.offsets.data
         if cells is not None:
             turn = self._batch.keys, self._context, heard.offsets, heard.error_features
             self._scoring = pin(Scoring(cells, *turn, self._understood, self._scores))

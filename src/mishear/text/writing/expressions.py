@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -12,16 +13,24 @@ from mishear.text.expressions.expression import REMEMBERED, Expression, Found, K
 from mishear.text.expressions.languages import UNSPACED, Language, find_word, split_text
 from mishear.text.speaking import Source, Speech, is_letter
 from mishear.text.values import spoken_expressions
-from mishear.text.writing import forms
+from mishear.text.writing import forms, typesetting
 from mishear.text.writing.forms import ONE, TENS, WORDS
-from mishear.text.writing.typesetting import FENCE
+
+FENCE = chr(typesetting.FENCE)
 
 _DIGITS = "digits"  # In any form.
 _PLACEHOLDER = "\ua66e"  # A letter that has no case, and that no living language uses.
-_FENCE = chr(FENCE)
 _REACH = 24  # Characters in which the word before is looked for.
 _SIZES = range(8)
 _is_unspaced = re.compile(f"[{UNSPACED}]").match
+
+
+@dataclass(slots=True)
+class Aside:
+    draft: str
+    """With a placeholder, which typesetting cannot harm, in place of each of `texts`."""
+    texts: list[str]
+    sources: list[Source]
 
 
 class _Shares(NamedTuple):
@@ -55,14 +64,13 @@ class ExpressionWriter:
         self.knows_any = bool(written)
         self.only_words = written == {WORDS}
 
-    def set_aside(self, draft: str, speech: Speech, key: int) -> tuple[str, list[str]]:
+    def set_aside(self, draft: str, speech: Speech, key: int) -> Aside:
         """Write each expression of the input that came through word for word.
 
-        Only the input can tell that "twenty five" was `20 5`, or "fifteen fifty" a price. Gives the
-        draft with a placeholder for each, which typesetting cannot harm, and their texts.
+        Only the input can tell that "twenty five" was `20 5`, or "fifteen fifty" a price.
         """
         if _PLACEHOLDER in draft:
-            return draft, []
+            return Aside(draft, [], speech.sources)
         head, texts, numbers = "", [], self._language.number_words
         for source in speech.sources:
             expression, words = source.expression, source.words
@@ -85,11 +93,19 @@ class ExpressionWriter:
                 head, draft = head + draft[:start] + _PLACEHOLDER, draft[stop:]
                 draft = draft.removeprefix(" ") if text == "#" else draft
                 texts.append(text)
-        return head + draft, texts
+        return Aside(head + draft, texts, speech.sources)
 
-    def write_spoken(self, fenced: str, sources: list[Source], key: int) -> str:
-        """Write the expressions that the words between FENCEs make, whatever the input was."""
-        parts = fenced.split(_FENCE)
+    def finish(self, text: str, aside: Aside | None, key: int) -> str:
+        """Write the expressions of a draft that has been typeset."""
+        if FENCE in text:
+            text = self._write_spoken(text.split(FENCE), aside.sources if aside else [], key)
+        if not (aside and aside.texts):
+            return text
+        first, *rest = text.split(_PLACEHOLDER)
+        return first + "".join(map(_joined, aside.texts, rest))
+
+    def _write_spoken(self, parts: list[str], sources: list[Source], key: int) -> str:
+        """Write the expressions that every second part makes, whatever the input was."""
         hypothesis = "".join(parts)
         if "dot" in hypothesis.lower():  # Any word can be part of an address.
             parts = ["", hypothesis, ""]
@@ -165,12 +181,6 @@ def _neighbours(text: str, start: int, stop: int) -> tuple[str, str]:
     """The nearest word on each side, in lower case."""
     before, after = find_word(text[max(start - _REACH, 0) : start][::-1]), find_word(text, stop)
     return before[0][::-1].lower() if before else "", after[0].lower() if after else ""
-
-
-def put_back(hypothesis: str, texts: list[str]) -> str:
-    """With what was set aside in place of each placeholder."""
-    first, *rest = hypothesis.split(_PLACEHOLDER)
-    return first + "".join(map(_joined, texts, rest))
 
 
 def _joined(text: str, following: str) -> str:

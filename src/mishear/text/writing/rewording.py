@@ -8,7 +8,7 @@ from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, copy_bytes
 from mishear.text.tokens import Words
 from mishear.text.writing.marks import QUOTE, mark_of_character
-from mishear.text.writing.weights import Variants
+from mishear.text.writing.weights import VARIES, Typography
 
 TOP, LOWER_ENTRY, REPEAT = range(3)
 """What a text is in its n-best list."""
@@ -21,11 +21,12 @@ _SPACE, _APOSTROPHE, _COMMA = b" ',"
 
 @subroutine
 def reword(
-    variants: Variants,
+    tables: Typography,
     data: np.ndarray,
     start: int,
     stop: int,
     words: Words,
+    rows: np.ndarray,
     size: int,
     luck: float,
     role: int,
@@ -38,8 +39,11 @@ def reword(
     A lower entry takes only its top one's variants, and those that are nearly always written.
     `taken` holds the number of the last list whose top took each, and then that of this list.
     """
-    at, place, kept, changed = 0, 0, False, False
+    variants, at, place, kept, changed = tables.variants, 0, 0, False, False
     while place < size:
+        if not tables.flags[rows[place]] & VARIES and rows[place] != tables.pronoun:
+            place, kept = place + 1, True
+            continue
         last = min(place + 1, size - 1)
         row = find(variants.rows, mix(words.ids[place], words.ids[last])) if last > place else -1
         if row < 0:

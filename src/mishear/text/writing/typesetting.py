@@ -30,7 +30,7 @@ from mishear.text.writing.marks import (
     write_character,
     write_word,
 )
-from mishear.text.writing.rewording import RAREST, REPEAT, TOP, copy_string, reword
+from mishear.text.writing.rewording import LOWER_ENTRY, RAREST, REPEAT, TOP, copy_string, reword
 from mishear.text.writing.weights import JOINING, LISTED, NAME, NUMBER, VARIES, Typography, Weights
 
 FENCE = 31
@@ -46,9 +46,10 @@ class Job(NamedTuple):
     typography: Typography
     drafts: Strings
     """Hypotheses in spoken form."""
+    lists: np.ndarray
+    """Turn `i` has the drafts `lists[i]` to `lists[i + 1]`, best first."""
     keys: np.ndarray
-    roles: np.ndarray
-    """Of each draft in its list. A REPEAT takes the other variants."""
+    """One for each turn, so that a list is all in one style."""
     taken: np.ndarray
     words: Words
     rows: np.ndarray
@@ -57,54 +58,79 @@ class Job(NamedTuple):
     out: Strings
     numeric: np.ndarray
     """Whether each text has a pair of FENCEs."""
+    repeated: np.ndarray
+    """Whether each draft was already in its list, and so took the other variants."""
 
 
-def room_to_typeset(typography: Typography, drafts: Strings, keys: np.ndarray, longest: int) -> Job:
+def room_to_typeset(
+    typography: Typography, drafts: Strings, lists: np.ndarray, keys: np.ndarray, longest: int
+) -> Job:
     """For drafts of at most `longest` bytes."""
     room = _GROWTH * longest + _LONGEST_WORD
-    words, count = room_for_words(room), len(keys)
+    words, count = room_for_words(room), len(drafts.offsets) - 1
     size = len(drafts.data) * 5 // 4 + 4 * count + _GROWTH * room
     out = Strings(np.empty(size, np.uint8), np.zeros(count + 1, np.int64))
     scratch = words, np.empty_like(words.ids), *np.empty((2, room), np.uint8)
     taken = np.zeros(len(typography.variants.chances) + 1, np.int64)
-    roles, numeric = np.zeros((2, count), np.uint8)
-    return Job(typography, drafts, keys, roles, taken, *scratch, out, numeric)
+    return Job(typography, drafts, lists, keys, taken, *scratch, out, *np.zeros((2, count), bool))
 
 
 @kernel
-def typeset(job: Job, first: int, last: int) -> int:
-    """Write the texts from `first` to `last`. Returns the first for which `out` had no room."""
+def typeset(job: Job, first: int) -> int:
+    """Write the turns from `first` on. Returns the first for which `out` had no room."""
+    for turn in range(first, len(job.keys)):
+        top, key = job.lists[turn], mix(job.keys[turn], 0)
+        job.taken[-1] += 1
+        for text in range(top, job.lists[turn + 1]):
+            job.repeated[text] = _is_repeat(job.drafts, top, text)
+            role = REPEAT if job.repeated[text] else LOWER_ENTRY if text > top else TOP
+            if not _typeset_text(job, text, role, key):
+                return turn
+    return len(job.keys)
+
+
+@inline
+def _is_repeat(drafts: Strings, top: int, text: int) -> bool:
+    start, size = drafts.offsets[text], drafts.offsets[text + 1] - drafts.offsets[text]
+    for other in range(top, text):
+        first, same = drafts.offsets[other], 0
+        if drafts.offsets[other + 1] - first == size:
+            while same < size and drafts.data[first + same] == drafts.data[start + same]:
+                same += 1
+            if same == size:
+                return True
+    return False
+
+
+@inline
+def _typeset_text(job: Job, text: int, role: int, key: int) -> bool:
+    """False if there is too little room."""
     tables, words, out = job.typography, job.words, job.out
-    for text in range(first, last):
-        data, start, stop = job.drafts.data, job.drafts.offsets[text], job.drafts.offsets[text + 1]
-        size, flags = _read(job, data, start, stop)
-        titled = size > 0 and case_of(data, words.starts[0], words.stops[0]) != LOWER
-        plain = is_plain(data, start, stop)
-        key, role = mix(job.keys[text], 0), job.roles[text]
-        job.taken[-1] += role == TOP
-        if flags & VARIES:
-            luck, variants = uniform(key, 0), tables.variants
-            text_words, taken = (data, start, stop, words, size), job.taken
-            end = reword(variants, *text_words, luck, role, taken, job.reworded)
-            if role == REPEAT:
-                luck = 1 - RAREST if end else RAREST
-                end = reword(variants, *text_words, luck, role, taken, job.reworded)
-            if end:
-                data, start, stop = job.reworded, 0, end
-                size, flags = _read(job, data, start, stop)
-        at = out.offsets[text]
-        if at + _GROWTH * (stop - start) + _LONGEST_WORD > len(out.data):
-            return text
-        numeric = tables.digits and flags & NUMBER != 0
-        if numeric:
-            _choose_fenced(job, size)
-        if size:
-            gap_stop = words.starts[0]
-            if gap_stop > start:
-                at = _copy_gap(tables, data, start, gap_stop, False, out.data, at, at)
-            at = _write_words(job, data, stop, size, titled, plain, numeric, key, at)
-        out.offsets[text + 1], job.numeric[text] = at, numeric
-    return last
+    data, start, stop = job.drafts.data, job.drafts.offsets[text], job.drafts.offsets[text + 1]
+    size, flags = _read(job, data, start, stop)
+    titled = size > 0 and case_of(data, words.starts[0], words.stops[0]) != LOWER
+    plain = is_plain(data, start, stop)
+    if flags & VARIES:
+        luck, draft = uniform(key, 0), (tables, data, start, stop, words, job.rows, size)
+        end = reword(*draft, luck, role, job.taken, job.reworded)
+        if role == REPEAT:
+            luck = 1 - RAREST if end else RAREST
+            end = reword(*draft, luck, role, job.taken, job.reworded)
+        if end:
+            data, start, stop = job.reworded, 0, end
+            size, flags = _read(job, data, start, stop)
+    at = out.offsets[text]
+    if at + _GROWTH * (stop - start) + _LONGEST_WORD > len(out.data):
+        return False
+    numeric = job.numeric[text] = tables.digits and flags & NUMBER != 0
+    if numeric:
+        _choose_fenced(job, size)
+    if size:
+        if words.starts[0] > start:
+            at = _copy_gap(tables, data, start, words.starts[0], False, out.data, at, at)
+        at = _write_words(job, data, stop, size, titled, plain, numeric, key, at)
+    out.offsets[text + 1] = at
+    return True
 
 
 @subroutine

@@ -6,15 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mishear.compiled.jit import bind
+from mishear.compiled.jit import bind, flat
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, hash_strings, to_arrow, to_strings
 from mishear.text.expressions.languages import language_named
-from mishear.text.speaking import Source, Speech, matching, replace_rows, speech_of
-from mishear.text.writing.expressions import ExpressionWriter, put_back
-from mishear.text.writing.rewording import LOWER_ENTRY, REPEAT, TOP
-from mishear.text.writing.typesetting import room_to_typeset, typeset
+from mishear.text.speaking import Speech, matching, replace_rows, speech_of
+from mishear.text.writing.expressions import FENCE, Aside, ExpressionWriter
+from mishear.text.writing.typesetting import Job, room_to_typeset, typeset
 from mishear.text.writing.weights import Counts, fit_typography
 
 
@@ -36,71 +35,46 @@ class Writer:
         """
         owners = np.repeat(np.arange(len(keys)), np.diff(lists))
         drafts, references = to_arrow(to_strings(drafts)), to_arrow(to_strings(references))
-        if len(drafts) == len(keys):
-            return self._write(drafts, np.full(len(keys), TOP), owners, references, keys), lists
-        repeated = _repeats(drafts, owners)
-        roles = np.where(repeated, REPEAT, LOWER_ENTRY)
-        roles[lists[:-1]] = TOP
-        texts = self._write(drafts, roles, owners, references, keys)
-        kept = np.flatnonzero(repeated | ~_repeats(texts, owners))
+        drafts, asides = self._set_aside(drafts, owners, references, keys)
+        styles = keys ^ pc.utf8_length(references).to_numpy()  # Texts may share an id.
+        job = self._typeset(to_strings(drafts), lists, styles)
+
+        texts, pending = to_arrow(job.out), job.numeric.copy()
+        pending[list(asides)] = True
+        rows, finish = np.flatnonzero(pending), self.expressions.finish
+        chosen = rows.tolist(), texts.take(rows).to_pylist(), keys[owners[rows]].tolist()
+        written = [
+            finish(text, asides.get(row), key) for row, text, key in zip(*chosen, strict=True)
+        ]
+        texts = replace_rows(texts, rows, written)
+        if len(texts) == len(keys):
+            return texts, lists
+        kept = np.flatnonzero(job.repeated | ~_repeats(texts, owners))
         return texts.take(kept), np.searchsorted(kept, lists)
 
-    def _write(
-        self,
-        drafts: pa.Array,
-        roles: np.ndarray,
-        owners: np.ndarray,
-        references: pa.Array,
-        keys: np.ndarray,
-    ) -> pa.Array:
-        styles = style_key(keys, pc.utf8_length(references).to_numpy())[owners]
-        if self.expressions.only_words:
-            return self._typeset(drafts, styles, roles)[0]
-        keys = keys[owners]
-        rows = np.flatnonzero(np.isin(owners, matching(references, self.language.clue)))
-        sources, aside, parts = {}, {}, []
+    def _set_aside(
+        self, drafts: pa.Array, owners: np.ndarray, references: pa.Array, keys: np.ndarray
+    ) -> tuple[pa.Array, dict[int, Aside]]:
+        """For each draft whose reference has a written expression."""
+        if not self.typography.digits:
+            return drafts, {}
+        has_clue = np.zeros(len(keys), bool)
+        has_clue[matching(references, self.language.clue)] = True
+        rows = np.flatnonzero(has_clue[owners])
         texts, said = drafts.take(rows).to_pylist(), references.take(owners[rows]).to_pylist()
-        chosen = rows.tolist(), texts, said, keys[rows].tolist()
-        for row, draft, reference, key in zip(*chosen, strict=True):
-            speech = speech_of(self.language, reference, key)
-            draft, aside[row] = self.expressions.set_aside(draft, speech, key)
-            sources[row] = speech.sources
-            parts.append(draft)
-        drafts, numeric = self._typeset(replace_rows(drafts, rows, parts), styles, roles)
-
-        rows = np.union1d(rows, np.flatnonzero(numeric))
-        texts = drafts.take(rows).to_pylist()
-        chosen = rows.tolist(), texts, numeric[rows].tolist(), keys[rows].tolist()
-        written = [
-            self.finish(text, spoken, aside.get(row, []), sources.get(row, []), key)
-            for row, text, spoken, key in zip(*chosen, strict=True)
+        asides = [
+            self.expressions.set_aside(text, speech_of(self.language, reference, key), key)
+            for text, reference, key in zip(texts, said, keys[owners[rows]].tolist(), strict=True)
         ]
-        return replace_rows(drafts, rows, written)
+        drafts = replace_rows(drafts, rows, [it.draft for it in asides])
+        return drafts, dict(zip(rows.tolist(), asides, strict=True))
 
-    def finish(
-        self, text: str, numeric: int, aside: list[str], sources: list[Source], key: int
-    ) -> str:
-        """Write the expressions of a text that has been typeset."""
-        if numeric:
-            text = self.expressions.write_spoken(text, sources, key)
-        return put_back(text, aside) if aside else text
-
-    def _typeset(
-        self, texts: pa.Array, keys: np.ndarray, roles: np.ndarray
-    ) -> tuple[pa.Array, np.ndarray]:
-        drafts = to_strings(texts)
+    def _typeset(self, drafts: Strings, lists: np.ndarray, styles: np.ndarray) -> Job:
         longest = int(np.diff(drafts.offsets).max(initial=0))
-        job, done = room_to_typeset(self.typography, drafts, keys, longest), 0
-        job.roles[:] = roles
-        while (done := typeset(pin(job), done, len(keys))) < len(keys):
-            data, offsets = job.out
-            job = job._replace(out=Strings(np.concatenate([data, np.empty_like(data)]), offsets))
-        return to_arrow(job.out), job.numeric
-
-
-def style_key(key: Any, reference_length: Any) -> Any:
-    """One for a whole list, and not the same for all the texts that share an id."""
-    return key ^ reference_length
+        job, done = room_to_typeset(self.typography, drafts, flat(lists), styles, longest), 0
+        while (done := typeset(pin(job), done)) < len(styles):
+            job = job._replace(out=Strings(np.tile(job.out.data, 2), job.out.offsets))
+        return job
 
 
 def _repeats(texts: pa.Array, owners: np.ndarray) -> np.ndarray:
@@ -111,57 +85,48 @@ def _repeats(texts: pa.Array, owners: np.ndarray) -> np.ndarray:
 
 
 class SingleWriter:
-    """One thread's buffers for writing a text at a time, through the same loop."""
+    """Writes one turn's list at a time, through the same loop, from buffers that are refilled."""
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer, self._digits = writer, not writer.expressions.only_words
+    def __init__(self, writer: Writer, drafts: Strings, lists: np.ndarray) -> None:
+        self._typography, self._expressions = writer.typography, writer.expressions
+        self._drafts, self._lists = drafts, lists
         self._make_room(1024)
 
     def _make_room(self, size: int) -> None:
-        drafts = Strings(np.empty(size, np.uint8), np.zeros(2, np.int64))
-        job = room_to_typeset(self._writer.typography, drafts, np.zeros(1, np.int64), size)
-        self._job, self._room = pin(job), size
-        self._typeset = bind(typeset, self._job, 0, 1)
-        arrays = *drafts, job.keys, job.roles, *job.out, job.numeric
-        self._views = tuple(array.data for array in arrays)
+        # Twice the size, as a placeholder may be longer than its words.
+        copies = Strings(np.empty(2 * size, np.uint8), np.zeros_like(self._drafts.offsets))
+        keys = np.zeros(1, np.int64)
+        job = room_to_typeset(self._typography, copies, self._lists, keys, 2 * size)
+        self._job, self._job_on_copies = pin(job._replace(drafts=self._drafts)), pin(job)
+        self._typeset, self._room = bind(typeset, self._job, 0), size
+        self._views = [it.data for it in (self._drafts.offsets, self._lists, keys, *job.out)]
+        self._copy_views = [it.data for it in (*self._drafts, *copies)]
 
-    def write_list(
-        self, drafts: list[bytes], reference: str, speech: Speech | None, key: int
-    ) -> list[str]:
-        texts: list[str] = []
-        if (longest := max(map(len, drafts))) > self._room:
-            self._make_room(2 * longest)  # Now, as the buffers remember the top entry.
-        for at, draft in enumerate(drafts):
-            repeated = draft in drafts[:at]
-            role = REPEAT if repeated else LOWER_ENTRY if at else TOP
-            text = self.write(draft, reference, speech, key, role)
-            if repeated or text not in texts:
+    def write(self, reference: str, speech: Speech | None, key: int) -> list[str]:
+        """The drafts as they stand. `speech` is None if the reference has no written expression."""
+        bounds, lists, keys, out, ends = self._views
+        count, keys[0] = lists[1], key ^ len(reference)
+        if bounds[count] > self._room:
+            self._make_room(2 * bounds[count])
+            return self.write(reference, speech, key)
+        asides = self._set_aside(count, speech, key) if speech and self._typography.digits else None
+        self._typeset(self._job_on_copies if asides else self._job, 0)
+        texts = []
+        for at in range(count):
+            text = out[ends[at] : ends[at + 1]].tobytes().decode()
+            if asides or FENCE in text:
+                text = self._expressions.finish(text, asides[at] if asides else None, key)
+            if text not in texts or self._job.repeated[at]:
                 texts.append(text)
         return texts
 
-    def write(
-        self,
-        draft: bytes | memoryview,
-        reference: str,
-        speech: Speech | None,
-        key: int,
-        role: int = TOP,
-    ) -> str:
-        """`speech` is None if the reference has no written expression."""
-        aside: list[str] = []
-        if speech and self._digits:
-            text, aside = self._writer.expressions.set_aside(str(draft, "utf-8"), speech, key)
-            draft = text.encode()
-        size = len(draft)
-        if size > self._room:
-            self._make_room(2 * size)
-        data, bounds, keys, roles, out, offsets, numeric = self._views
-        data[:size], bounds[1] = draft, size
-        keys[0], roles[0] = style_key(key, len(reference)), role
-        self._typeset(self._job, 0, 1)
-        text = str(out[: offsets[1]], "utf-8")
-        if aside or numeric[0]:
-            return self._writer.finish(
-                text, numeric[0], aside, speech.sources if speech else [], key
-            )
-        return text
+    def _set_aside(self, count: int, speech: Speech, key: int) -> list[Aside]:
+        drafts, bounds, copies, ends = self._copy_views
+        asides = []
+        for at in range(count):
+            draft = drafts[bounds[at] : bounds[at + 1]].tobytes().decode()
+            asides.append(self._expressions.set_aside(draft, speech, key))
+            copy = asides[at].draft.encode()
+            ends[at + 1] = ends[at] + len(copy)
+            copies[ends[at] : ends[at + 1]] = copy
+        return asides
