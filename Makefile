@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A build would install the dependencies a second time to compile kernels, so that is done after it.
+export MISHEAR_PRECOMPILE = 0
 
 .PHONY: demo test golden manual test-speech test-cluster lint
 
@@ -33,6 +35,7 @@ lint: .venv/.dev
 .venv/.base: pyproject.toml setup.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	-$(BIN)/python -m mishear.cli.precompile
 	touch $@
 
 .venv/.dev: .venv/.base

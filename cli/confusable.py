@@ -45,12 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mishear.cli.highlight import console
-    from mishear.cli.progress import announce_compiling
     from mishear.phonetics.menus import analyse_menus
     from mishear.storage.files import local_copies
 
     is_ontology = args.file.lower().endswith(".json")
-    with announce_compiling(), local_copies(args.file, args.model, args.lexicon) as paths:
+    with local_copies(args.file, args.model, args.lexicon) as paths:
         file, model, lexicon = paths
         menus = _read_slots(file) if is_ontology else _read_lines(file, args.encoding)
         analyses = analyse_menus(menus, model, args.language, lexicon, args.pairs)

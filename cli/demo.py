@@ -22,23 +22,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mishear import load
     from mishear.cli.demo_steps import Demo
-    from mishear.cli.progress import announce_compiling
     from mishear.learning.summary import summary
 
     demo = Demo(args.output)
-    with announce_compiling():
-        _heading("1. Learning from PocketSphinx's errors on calls to a tourist office")
-        print("The sentences are model-written and the speech is synthetic.", flush=True)
-        model = demo.learn()
-        print(*summary(model), sep="\n")
+    _heading("1. Learning from PocketSphinx's errors on calls to a tourist office")
+    print("The sentences are model-written and the speech is synthetic.", flush=True)
+    model = demo.learn()
+    print(*summary(model), sep="\n")
 
-        _heading("\n2. Simulating callers")
-        simulator = load(model)
-        _show(demo.simulate(simulator).slice(0, TURNS_SHOWN).to_pylist())
+    _heading("\n2. Simulating callers")
+    simulator = load(model)
+    _show(demo.simulate(simulator).slice(0, TURNS_SHOWN).to_pylist())
 
-        _heading("\n3. Comparing with calls that the model has not seen")
-        verdict = demo.evaluate(simulator).verdict
-        print(verdict.headline, *verdict.reasons, *verdict.warnings, sep="\n")
+    _heading("\n3. Comparing with calls that the model has not seen")
+    verdict = demo.evaluate(simulator).verdict
+    print(verdict.headline, *verdict.reasons, *verdict.warnings, sep="\n")
 
     folder = shlex.quote(str(args.output))
     _heading(f"\nOpen {args.output / 'report.html'} for the full report. Next, try:")

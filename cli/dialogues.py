@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mishear.channels.registry import CHANNELS
+from mishear.cli.hearing import add_channel_options
 from mishear.cli.options import add_output_options, add_pipeline_options, add_seed_option, positive
 from mishear.errors import MishearError
 
@@ -57,20 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     group = parser.add_argument_group("hearing")
-    group.add_argument(
-        "--channel",
-        choices=CHANNELS,
-        metavar="NAME",
-        help=f"one of {', '.join(CHANNELS)} (default: the first of these in the model)",
-    )
+    add_channel_options(group)
     group.add_argument(
         "--nbest", type=positive, default=5, metavar="N", help="hypotheses a turn (default: 5)"
-    )
-    group.add_argument(
-        "--wer",
-        type=float,
-        metavar="RATE",
-        help="the word error rate to simulate (default: as learned)",
     )
     group.add_argument(
         "--decoder",
@@ -81,7 +70,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mishear.cli.progress import announce_compiling
     from mishear.cli.running import output_of, run_pipeline
     from mishear.dialogue import World, read_domain, tourist_domain
     from mishear.dialogue.habits import parse_habits
@@ -97,8 +85,7 @@ def run(args: argparse.Namespace) -> None:
     simulator = shared_simulator(args.model, **{name: getattr(args, name) for name in names})
     reads = [path for path in (args.model, args.ontology, args.venues, args.policy) if path]
     with output_of(args, reads) as output:
-        with announce_compiling():
-            policy = _policy(args.policy, World(domain, simulator.get(), habits), args.seed)
+        policy = _policy(args.policy, World(domain, simulator.get(), habits), args.seed)
         settings = args.count, args.seed, policy, habits, _processes(args, policy)
         simulate = SimulateDialogues(simulator, domain, *settings)
         graph = partial(dialogues, simulate=simulate, output=output)

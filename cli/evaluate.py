@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from mishear.cli.options import (
+    add_model_argument,
     add_page_option,
     add_pipeline_options,
     add_reading_options,
@@ -22,7 +23,7 @@ _MEASURES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
+    add_model_argument(parser)
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="real logs that the model did not learn from"
     )

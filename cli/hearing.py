@@ -19,7 +19,7 @@ def utf8(text: str) -> str:
     return text
 
 
-def add_simulation_options(parser: argparse.ArgumentParser) -> None:
+def add_channel_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--channel",
         choices=CHANNELS,
@@ -27,13 +27,17 @@ def add_simulation_options(parser: argparse.ArgumentParser) -> None:
         help=f"one of {', '.join(CHANNELS)} (default: the first of these in the model)",
     )
     parser.add_argument(
-        "--nbest", type=positive, metavar="N", help="add n-best lists of up to N hypotheses"
-    )
-    parser.add_argument(
         "--wer",
         type=float,
         metavar="RATE",
         help="the word error rate to simulate, in spoken form, such as 0.2 (default: as learned)",
+    )
+
+
+def add_simulation_options(parser: argparse.ArgumentParser) -> None:
+    add_channel_options(parser)
+    parser.add_argument(
+        "--nbest", type=positive, metavar="N", help="add n-best lists of up to N hypotheses"
     )
     add_seed_option(parser)
     parser.add_argument(

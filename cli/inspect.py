@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from mishear.cli.hearing import utf8
-from mishear.cli.options import positive
+from mishear.cli.options import add_model_argument, positive
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -17,7 +17,7 @@ _HEARINGS = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
+    add_model_argument(parser)
     parser.add_argument(
         "words", type=utf8, nargs="*", metavar="WORDS", help="show how these few words are misheard"
     )
@@ -27,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mishear.cli.progress import announce_compiling
     from mishear.migration import upgrade
     from mishear.storage.models import read_model
 
@@ -36,10 +35,9 @@ def run(args: argparse.Namespace) -> None:
         _show_model(model, args.top)
         return
     text = " ".join(args.words)
-    with announce_compiling():
-        if "fragments" in model.tables:
-            _show_fragment(model, text, args.top)
-        _show_hearings(model, text, args.top)
+    if "fragments" in model.tables:
+        _show_fragment(model, text, args.top)
+    _show_hearings(model, text, args.top)
 
 
 def _show_model(model: "Model", top: int) -> None:

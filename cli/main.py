@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import logging
 import os
 import sys
 import threading
@@ -37,6 +38,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _collect_garbage_seldom()
+        _say_when_compiling()
     try:
         args = parse(sys.argv[1:] if argv is None else list(argv))
         args.own_process = argv is None
@@ -105,6 +107,13 @@ def _collect_garbage_seldom() -> None:
     atexit.register(gc.freeze)
 
 
+def _say_when_compiling() -> None:
+    log = logging.getLogger("mishear.compiled")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
+    log.propagate = False
+
+
 def _exit_at_once(code: int) -> NoReturn:
     """Worker threads may still be in compiled code, where they would delay or crash the exit."""
     with suppress(OSError):
@@ -123,3 +132,7 @@ def _explain(error: BaseException) -> None:
             print("mishear:", *str(error).splitlines(), file=sys.stderr)
         case _:
             traceback.print_exception(error)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -11,6 +11,19 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
+
+
+def add_input_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="sentences or acts, as plain lines or a table: files, folders, globs, or -",
+    )
+
+
 def add_seed_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed",

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, Protocol
 
 from mishear.progress import Progress
@@ -36,19 +35,6 @@ def show_progress(title: str, work: Work, describe: Describe | None = None) -> I
     finally:
         done.set()
         thread.join()
-
-
-@contextmanager
-def announce_compiling() -> Iterator[None]:
-    from mishear.compiled.jit import on_compiling
-
-    with on_compiling(_say_compiling):
-        yield
-
-
-@cache
-def _say_compiling() -> None:
-    print("Compiling (first run only)...", file=sys.stderr)
 
 
 def _show_bar(title: str, work: Work, describe: Describe, done: threading.Event) -> None:

@@ -5,6 +5,7 @@ import sys
 from functools import partial
 
 from mishear.cli.options import (
+    add_input_argument,
     add_output_options,
     add_pipeline_options,
     add_reading_options,
@@ -16,12 +17,7 @@ from mishear.recording.settings import SNRS, VOICES, RecogniserSettings, RecordS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="sentences or acts, as plain lines or a table: files, folders, globs, or -",
-    )
+    add_input_argument(parser)
     add_output_options(parser)
     parser.add_argument(
         "--model", help="a model that puts acts into words (default: as the built-in corpus does)"

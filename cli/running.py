@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from mishear.cli.progress import announce_compiling, show_progress
+from mishear.cli.progress import show_progress
 from mishear.errors import MishearError
 from mishear.formats import Output, Paired, ReadSettings, parse_columns, plan_output
 from mishear.formats.files import create_whole, is_stream
@@ -78,7 +78,7 @@ def output_of(
 def run_pipeline(args: argparse.Namespace, title: str, graph: running.Graph, beside: str) -> Any:
     """Run a graph with progress shown. Its counts go into the run's summary."""
     progress = Progress()
-    with announce_compiling(), show_progress(title, progress):
+    with show_progress(title, progress):
         result = running.run(graph, beside, args.beam_options, progress)
     args.counts |= {name: result[name] for name in _COUNTS if name in result}
     if result.get("rejected"):

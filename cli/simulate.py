@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from mishear.cli.hearing import add_simulation_options, simulation_settings, warn_if_out_of_depth
 from mishear.cli.options import (
+    add_input_argument,
+    add_model_argument,
     add_output_options,
     add_pipeline_options,
     add_reading_options,
@@ -21,13 +23,8 @@ _ROWS_CHECKED = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
-    parser.add_argument(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="sentences or acts, as plain lines or a table: files, folders, globs, or -",
-    )
+    add_model_argument(parser)
+    add_input_argument(parser)
     add_output_options(parser)
     parser.add_argument(
         "--from",
@@ -44,14 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mishear.cli.progress import announce_compiling
     from mishear.cli.running import output_of, run_pipeline, source_of
     from mishear.pipelines.simulate import simulate_files, tune_on_files
     from mishear.transforms.stages import Simulation
 
-    with announce_compiling():
-        simulation = Simulation(args.model, args.source, args.samples, **simulation_settings(args))
-        source = source_of(args, args.files, "simulate", source=args.source)
+    simulation = Simulation(args.model, args.source, args.samples, **simulation_settings(args))
+    source = source_of(args, args.files, "simulate", source=args.source)
     with output_of(args, [args.model], source) as output:
         if args.wer is not None:
             graph = partial(tune_on_files, source=source, simulation=simulation)

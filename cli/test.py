@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from mishear.cli.exits import BAD_INPUT, INTERRUPTED, UNDER_THRESHOLD
 from mishear.cli.hearing import add_simulation_options, simulation_settings
-from mishear.cli.options import add_page_option, add_reading_options, positive
+from mishear.cli.options import add_model_argument, add_page_option, add_reading_options, positive
 from mishear.errors import MishearError
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _UNUSED = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
+    add_model_argument(parser)
     parser.add_argument(
         "files",
         nargs="+",
@@ -85,10 +85,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mishear.bots.summary import summarise
-    from mishear.cli.progress import announce_compiling, show_progress
+    from mishear.cli.progress import show_progress
 
     with _reserved_stdout(args.own_process) as out:
-        with announce_compiling(), chdir("."):  # A bot may change folder; the reports must not.
+        with chdir("."):  # A bot may change folder; the reports must not.
             test = _prepare(args)
             with show_progress("Testing", test, _state):
                 report = test.run()

@@ -10,7 +10,7 @@ from mishear.cli.hearing import (
     utf8,
     warn_if_out_of_depth,
 )
-from mishear.cli.options import positive
+from mishear.cli.options import add_model_argument, positive
 from mishear.errors import MishearError
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _WIDEST_COLUMN = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a ready-made model, or a model's folder")
+    add_model_argument(parser)
     parser.add_argument(
         "text",
         type=utf8,
@@ -45,20 +45,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mishear import load
-    from mishear.cli.progress import announce_compiling
 
     text = " ".join(args.text)
-    with announce_compiling():
-        sim = load(args.model, **simulation_settings(args))
-        spoken = args.source == "act" or (args.source is None and _is_act(sim, text))
-        hear = sim.hear_act if spoken else sim.hear
-        context = {"condition": args.condition, "task": args.task}
-        for field, value in context.items():
-            if value is not None and not sim.channel.knows(field, value):
-                raise MishearError(f"the {sim.channel_name} channel knows no {field} {value!r}")
-        _show([hear(text, **context) for _ in range(args.samples)])
-        if not spoken:
-            warn_if_out_of_depth(sim, [text])
+    sim = load(args.model, **simulation_settings(args))
+    spoken = args.source == "act" or (args.source is None and _is_act(sim, text))
+    hear = sim.hear_act if spoken else sim.hear
+    context = {"condition": args.condition, "task": args.task}
+    for field, value in context.items():
+        if value is not None and not sim.channel.knows(field, value):
+            raise MishearError(f"the {sim.channel_name} channel knows no {field} {value!r}")
+    _show([hear(text, **context) for _ in range(args.samples)])
+    if not spoken:
+        warn_if_out_of_depth(sim, [text])
 
 
 def _is_act(sim: "Simulator", text: str) -> bool:

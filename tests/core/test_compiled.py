@@ -1,6 +1,5 @@
 import pickle
-import subprocess
-import sys
+from collections import namedtuple
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mishear.compiled.alias import build_alias_tables, draw_by_key, mass_of
-from mishear.compiled.cache import digest
+from mishear.compiled.cache import baseline_of
+from mishear.compiled.digest import digest
 from mishear.compiled.jit import inline, kernel
 from mishear.compiled.lookup import build_index, find_many
 from mishear.compiled.pinned import pin
@@ -41,6 +41,7 @@ def draw_all(keys, counter, out):
 def test_a_pinned_tuple_reads_as_the_tuple_does():
     outer = Outer(-7, Inner(np.arange(6, dtype=np.int32).reshape(2, 3), True), 0.5)
     assert total(pin(outer)) == total(outer) == (5 - 7 + 1) * 0.5
+    assert total(pin(outer._replace(inner=pin(outer.inner)))) == total(outer)
 
 
 class Kinds(NamedTuple):
@@ -114,13 +115,33 @@ def test_a_constant_that_a_callee_reads_is_part_of_the_cache_key(monkeypatch):
     assert digest(step_twice) != before
 
 
-def test_a_cache_from_before_a_class_was_renamed_is_not_read(tmp_path):
-    source = """
-import collections, mishear.compiled.jit
-{0} = collections.namedtuple("{0}", "value")
-print(mishear.compiled.jit.kernel(lambda fields: fields.value)({0}(7)))
-"""
-    (tmp_path / "main.py").write_text("import renamed")
-    for name in ("Before", "Afterwards"):
-        (tmp_path / "renamed.py").write_text(source.format(name))
-        assert subprocess.check_output([sys.executable, tmp_path / "main.py"]).split() == [b"7"]
+def test_stored_code_is_used_for_the_same_class_of_arguments_and_no_other(tmp_path, monkeypatch):
+    def read_first(name, fields):
+        kind = namedtuple(name, fields, module=__name__)
+        monkeypatch.setitem(globals(), name, kind)
+        fresh = kernel(lambda given: given.first)
+        fresh._cache._folder = tmp_path
+        return fresh(pin(kind(first=1, second=2))), len(fresh.stats.cache_hits)
+
+    assert read_first("Pair", "first second") == (1, 0)
+    assert read_first("Pair", "first second") == (1, 1)
+    assert read_first("Pair", "second first") == (1, 0)
+    assert read_first("Renamed", "first second") == (1, 0)
+
+
+def test_precompiled_code_is_used_where_nothing_can_be_written(tmp_path, monkeypatch):
+    def add_one(folder):
+        fresh = kernel(lambda number: number + 1)
+        fresh._cache._folder = folder
+        return fresh(1), len(fresh.stats.cache_hits)
+
+    assert add_one(tmp_path) == add_one(None) == (2, 0)
+    monkeypatch.setattr("mishear.compiled.cache.PRECOMPILED", tmp_path)
+    assert add_one(None) == (2, 1)
+
+
+def test_code_for_the_baseline_is_offered_only_to_a_processor_that_can_run_it():
+    modern = "+avx,+avx2,+avx512f,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe"
+    assert baseline_of(("linux", "znver4", modern)) == ("linux", "x86-64-v3", "")
+    for features in (modern.replace("+avx2", "-avx2"), "+neon", ""):
+        assert baseline_of(("linux", "other", features)) == ("linux", "other", features)

@@ -1,101 +1,88 @@
-"""Keep a kernel's machine code on disk, under a digest of all that is compiled into it.
+"""Keep machine code on disk: one file for each kernel, set of argument types and processor.
 
-numba watches only the file that defines a kernel, but its callees and the constants that they read
-are frozen into the machine code too.
+A file's name says all that went into it, so files never change, and processes can share a folder.
 """
 
 import hashlib
+import logging
+import os
 import pickle
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-from numba.core import caching
+import llvmlite
+import numba
+from numba.core import caching, compiler, serialize
+
+from mishear.compiled.digest import digest, layout
+
+PRECOMPILED = Path(__file__).with_name("precompiled")
+"""What was compiled when the package was built."""
+SUFFIX = ".kernel"
+
+_BASELINE = "x86-64-v3"
+_BASELINE_FEATURES = {"+avx", "+avx2", "+bmi", "+bmi2", "+f16c", "+fma", "+lzcnt", "+movbe"}
+
+Processor = tuple[str, str, str]
+"""As LLVM names it: the system, the model, and its features."""
+
+
+def baseline_of(processor: Processor) -> Processor:
+    """One that most machines can stand in for, if this one can. Otherwise, itself."""
+    system, _, features = processor
+    return (system, _BASELINE, "") if set(features.split(",")) >= _BASELINE_FEATURES else processor
 
 
 class KernelCache(caching.NullCache):
-    """Opens its files on first use, when every name that the kernel reads has been defined."""
+    """Looks at its kernel on first use, when every name that the kernel reads has been defined."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
-    @cached_property
-    def _files(self) -> Any:
-        try:
-            return _DigestCache(self._function)
-        except RuntimeError:  # With nowhere to write, each process compiles for itself.
-            return caching.NullCache()
+    def load_overload(self, arguments: Any, context: Any) -> Any:
+        processor = context.codegen().magic_tuple()
+        names = [self._name(arguments, each) for each in (processor, baseline_of(processor))]
+        for folder, name in product(filter(None, (self._folder, PRECOMPILED)), names):
+            with suppress(OSError):
+                stored = pickle.loads((folder / name).read_bytes())
+                return compiler.CompileResult._rebuild(context, *stored)
+        _announce_compiling()
+        return None
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def save_overload(self, arguments: Any, compiled: Any) -> None:
+        # Dynamic globals are addresses, which mean nothing to another process.
+        if self._folder is None or compiled.library.has_dynamic_globals:
+            return
+        file = self._folder / self._name(arguments, compiled.codegen.magic_tuple())
+        draft = file.with_suffix(f".{os.urandom(8).hex()}")
+        with suppress(OSError):
+            draft.write_bytes(serialize.dumps(compiled._reduce()))
+            draft.replace(file)
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        """numba's choice. With nowhere to write, each process compiles what it does not find."""
         try:
-            return self._files.load_overload(signature, context)
-        except (AttributeError, ImportError):  # Its arguments' classes have since been renamed.
-            self._files.flush()
+            return Path(caching.CompileResultCacheImpl(self._function).locator.get_cache_path())
+        except RuntimeError:
             return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        self._files.save_overload(signature, compiled)
+    @cached_property
+    def _source(self) -> tuple[str, ...]:
+        tools = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
+        return self._function.__module__, digest(self._function), *tools
 
-
-def digest(function: Callable[..., Any]) -> str:
-    """A hash of a function's code, of all that it reaches by name, and of this package's files."""
-    total = hashlib.sha256(_support_files())
-    for part in _parts(function, set()):
-        total.update(part)
-    return total.hexdigest()[:16]
-
-
-class _DigestFiles(caching.CompileResultCacheImpl):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._digest = digest(function)
-        super().__init__(function)
-
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return f"{fullname}-{self._digest}"
-
-
-class _DigestCache(caching.FunctionCache):
-    _impl_class = _DigestFiles
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first load its whole compiler, which cached machine code does not need.
-        return self._load_overload(signature, context)
+    def _name(self, arguments: Any, processor: Processor) -> str:
+        key = repr((self._source, [*map(layout, arguments)], processor)).encode()
+        name = self._function.__name__.strip("<>")
+        return f"{name}-{hashlib.sha256(key).hexdigest()[:24]}{SUFFIX}"
 
 
 @cache
-def _support_files() -> bytes:
-    """These extend the compiler, so they shape code that never names them."""
-    return b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
-
-
-def _parts(value: Any, seen: set[Any]) -> Iterator[bytes]:
-    value = getattr(value, "__wrapped__", value)
-    if isinstance(value, FunctionType):
-        if value not in seen:
-            seen.add(value)
-            yield from _parts(value.__defaults__, seen)
-            yield from _code_parts(value.__code__, value.__globals__, seen)
-    elif isinstance(value, type):
-        yield repr((value.__name__, getattr(value, "_fields", ()))).encode()
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _parts(item, seen)
-    elif isinstance(value, np.ndarray):
-        yield pickle.dumps((value.dtype.str, value.shape, value.tobytes()))
-    elif isinstance(value, int | float | str | bytes | np.generic | None):
-        yield repr(value).encode()
-
-
-def _code_parts(code: CodeType, names: dict[str, Any], seen: set[Any]) -> Iterator[bytes]:
-    yield code.co_code + repr(code.co_names).encode()
-    for constant in code.co_consts:
-        nested = isinstance(constant, CodeType)
-        yield from _code_parts(constant, names, seen) if nested else _parts(constant, seen)
-    for value in (names[name] for name in code.co_names if name in names):
-        if not isinstance(value, ModuleType):
-            yield from _parts(value, seen)
-        elif value.__name__.startswith("mishear."):
-            yield from _parts(tuple(map(vars(value).get, code.co_names)), seen)
+def _announce_compiling() -> None:
+    logging.getLogger(__name__).info("Compiling (first run only)...")

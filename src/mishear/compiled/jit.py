@@ -4,13 +4,11 @@ Compiled code here has no reference counting, so it cannot allocate: callers pas
 That keeps a call with dozens of arrays near a microsecond, and lets threads share tables freely.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import event
 from numba.extending import overload
 
 from mishear.compiled.cache import KernelCache
@@ -19,6 +17,7 @@ from mishear.compiled.linking import PieceCompiler
 Compiled = Callable[..., Any]
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_BOUND: dict[tuple[Any, ...], Compiled] = {}
 
 
 def kernel(function: Compiled) -> Compiled:
@@ -47,28 +46,13 @@ def _piece(function: Compiled, **options: bool) -> Compiled:
 
 def bind(compiled: Any, *examples: object) -> Compiled:
     """A kernel's machine code for arguments of exactly the examples' types, with no dispatch."""
-    return compiled.compile(tuple(map(numba.typeof, examples)))
+    kinds = tuple(map(numba.typeof, examples))
+    key = compiled, *(kind._code for kind in kinds)  # Hashing a nested type itself is slow.
+    if key not in _BOUND:
+        _BOUND[key] = compiled.compile(kinds)
+    return _BOUND[key]
 
 
 def flat(values: Any, dtype: Any = np.int64) -> np.ndarray:
     """A contiguous, writable array: any other kind would compile a kernel a second time."""
     return np.require(np.asarray(values), dtype, ["C", "W"])
-
-
-@contextmanager
-def on_compiling(announce: Callable[[], object]) -> Iterator[None]:
-    """Call `announce` once if a kernel is not in the cache and has to be compiled."""
-
-    class FirstCompilation(event.Listener):
-        announced = False
-
-        def on_start(self, _: object) -> None:
-            if not self.announced:
-                self.announced = True
-                announce()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    with event.install_listener("numba:compile", FirstCompilation()):
-        yield

@@ -25,7 +25,10 @@ _TYPES: dict[Any, Any] = {}
 
 
 def pin(fields: Fields) -> Fields:
-    """A stand-in whose fields a kernel reads by name. They are arrays, numbers or tuples."""
+    """A stand-in whose fields a kernel reads by name. They are arrays, numbers or tuples.
+
+    A field that is itself pinned need not be described again, which saves time.
+    """
     return cast(Fields, _Pinned(fields))
 
 
@@ -33,15 +36,15 @@ class _Pinned:
     def __init__(self, fields: Any) -> None:
         vars(self).update(fields._asdict())
         self._fields = fields
-        self._cells = np.array(_describe(fields), np.int64)
+        self._described, self._outline = _describe(fields), _outline(fields)
+        self._cells = np.array(self._described, np.int64)
         self._address = self._cells.ctypes.data
 
     @cached_property
     def _numba_type_(self) -> types.Type:
-        outline = _outline(self._fields)
-        if outline not in _TYPES:
-            _TYPES[outline] = _PinnedType(numba.typeof(self._fields))
-        return _TYPES[outline]
+        if self._outline not in _TYPES:
+            _TYPES[self._outline] = PinnedType(numba.typeof(self._fields))
+        return _TYPES[self._outline]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pin, (self._fields,)
@@ -52,6 +55,10 @@ def _describe(value: Any) -> list[int]:
         return [cell for field in value for cell in _describe(field)]
     if isinstance(value, np.ndarray):
         return [value.ctypes.data, value.size, *value.shape, *value.strides]
+    if isinstance(value, _Pinned):
+        return value._described
+    if type(value) is int:
+        return [value]
     return [np.frombuffer(np.array(value).tobytes().ljust(8, b"\0"), np.int64).item()]
 
 
@@ -62,10 +69,12 @@ def _outline(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         flags = value.flags
         return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
-    return type(value)
+    return (_Pinned, value._outline) if isinstance(value, _Pinned) else type(value)
 
 
 def _count_cells(kind: Any) -> int:
+    if isinstance(kind, PinnedType):
+        return _count_cells(kind.fields)
     if isinstance(kind, types.BaseTuple):
         return sum(map(_count_cells, kind))
     return 2 + 2 * kind.ndim if isinstance(kind, types.Array) else 1
@@ -76,7 +85,7 @@ def _starts(fields: Any, first: int = 0) -> list[int]:
     return list(accumulate(map(_count_cells, fields), initial=first))[:-1]
 
 
-class _PinnedType(types.Type):
+class PinnedType(types.Type):
     def __init__(self, fields: Any) -> None:
         self.fields = fields
         super().__init__(f"Pinned{fields.instance_class.__name__}")
@@ -93,16 +102,16 @@ class _PinnedType(types.Type):
         """Its type, and the cell at which it starts."""
         at = self.fields.fields.index(name)
         kind, start = self.fields[at], _starts(self.fields)[at]
-        return _PinnedType(kind) if isinstance(kind, types.BaseNamedTuple) else kind, start
+        return PinnedType(kind) if isinstance(kind, types.BaseNamedTuple) else kind, start
 
 
-@extending.register_model(_PinnedType)
+@extending.register_model(PinnedType)
 class _Pointer(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _CELL.as_pointer())
 
 
-@extending.unbox(_PinnedType)
+@extending.unbox(PinnedType)
 def _unbox(kind: Any, pinned: Any, c: Any) -> Any:
     address = c.pyapi.object_getattr_string(pinned, "_address")
     pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _CELL.as_pointer())
@@ -112,14 +121,14 @@ def _unbox(kind: Any, pinned: Any, c: Any) -> Any:
 
 @extending.infer_getattr
 class _FieldTypes(AttributeTemplate):
-    key = _PinnedType
+    key = PinnedType
 
-    def generic_resolve(self, pinned: _PinnedType, name: str) -> Any:
+    def generic_resolve(self, pinned: PinnedType, name: str) -> Any:
         return pinned.field(name)[0] if name in pinned.fields.fields else None
 
 
-@extending.lower_getattr_generic(_PinnedType)
-def _read_field(context: Any, builder: Any, pinned: _PinnedType, cells: Any, name: str) -> Any:
+@extending.lower_getattr_generic(PinnedType)
+def _read_field(context: Any, builder: Any, pinned: PinnedType, cells: Any, name: str) -> Any:
     return _read(context, builder, cells, *pinned.field(name))
 
 
@@ -130,7 +139,7 @@ def _read(context: Any, builder: Any, cells: Any, kind: Any, start: int) -> Any:
             builder, kind, [_read(context, builder, cells, *i) for i in items]
         )
     pointer, model = builder.gep(cells, [_CELL(start)]), context.data_model_manager[kind]
-    if isinstance(kind, _PinnedType):
+    if isinstance(kind, PinnedType):
         return pointer
     if not isinstance(kind, types.Array):
         return model.from_data(builder, _load(builder, pointer, model.get_data_type()))

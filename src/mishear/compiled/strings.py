@@ -24,7 +24,7 @@ def to_strings(texts: Any) -> Strings:
         texts = texts.to_arrow()
     elif not isinstance(texts, pa.Array | pa.ChunkedArray):
         return _from_list(texts)
-    array = texts.cast(pa.large_string())
+    array = texts if texts.type == pa.large_string() else texts.cast(pa.large_string())
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
     if array.null_count:
