@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import pyarrow as pa
-
 from mishear.channels.base import Grammar
 from mishear.channels.registry import channel_class
 from mishear.errors import MishearError
@@ -40,7 +38,7 @@ class Blocks:
     @cached_property
     def writer(self) -> Writer:
         tables, language = self.model.tables, self.model.manifest["language"]
-        return Writer(pa.table(tables["writing"]), tables["vocabulary"]["word"].to_list(), language)
+        return Writer(tables["writing"], tables["vocabulary"]["word"].to_list(), language)
 
     def check_grammar(self, grammar: Grammar) -> None:
         if grammar is not None and not self.channel.takes_grammar:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection
-from functools import cache, cached_property
-
-from num2words import CONVERTER_CLASSES, num2words
+from copy import copy
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 from mishear.text.expressions import readings, spoken, written
-from mishear.text.expressions.expression import Expression, Found, Kind
+from mishear.text.expressions.expression import REMEMBERED, Expression, Found, Kind
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """For a character class: the scripts in which each character is a word."""
@@ -69,13 +69,14 @@ class Cardinals(Language):
     """Whole numbers that stand alone. Spoken ones are found by looking up what num2words says."""
 
     clue = "[0-9０-９]"
-    _find = re.compile(
-        rf"(?<![^\s(¿¡\"«{UNSPACED}、。])(?:[1-9]\d{{0,2}}(?:[.,]\d{{3}})+|0|[1-9１-９]\d{{0,8}})"
-        rf"(?![^\W{UNSPACED}]|[^\s{UNSPACED}、。]\d| ?[%％€$])"
-    ).finditer
 
-    def __init__(self, code: str) -> None:
-        self._code = code
+    def __init__(self, converter: Any) -> None:
+        """`converter` is the language's, from num2words."""
+        self._converter, self._say = converter, lru_cache(REMEMBERED)(self._convert)
+        self._find = re.compile(
+            rf"(?<![^\s(¿¡\"«{UNSPACED}、。])(?:[1-9]\d{{0,2}}(?:[.,]\d{{3}})+|0|[1-9１-９]\d{{0,8}})"
+            rf"(?![^\W{UNSPACED}]|[^\s{UNSPACED}、。]\d| ?[%％€$])"
+        ).finditer
 
     def find_written(self, text: str) -> list[Found]:
         return [
@@ -85,7 +86,11 @@ class Cardinals(Language):
         ]
 
     def say(self, expression: Expression, way: int) -> str:
-        return str(num2words(int(expression.value), lang=self._code))
+        return self._say(int(expression.value))
+
+    def _convert(self, number: int) -> str:
+        # Some converters, such as Arabic's, work in their own fields, which threads must not share.
+        return str(copy(self._converter).to_cardinal(number))
 
     def find_spoken(self, words: list[str], expected: Collection[str] = ()) -> list[Found]:
         found, start = [], 0
@@ -106,7 +111,7 @@ class Cardinals(Language):
     @cached_property
     def _numbers(self) -> dict[tuple[str, ...], int]:
         numbers = [*range(2100), *range(2100, 10_000, 100), *range(10_000, 1_000_000, 1000)]
-        said = (num2words(number, lang=self._code).lower() for number in numbers)
+        said = (self._convert(number).lower() for number in numbers)
         return {tuple(split_text(it)[1::2]): n for it, n in zip(said, numbers, strict=True)}
 
     @cached_property
@@ -128,7 +133,9 @@ def language_named(name: str) -> Language:
     code = name.lower().replace("_", "-").partition("-")[0]
     if code == "en":
         return English()
-    return Cardinals(code) if code in CONVERTER_CLASSES else Language()
+    from num2words import CONVERTER_CLASSES  # It loads some fifty languages.
+
+    return Cardinals(CONVERTER_CLASSES[code]) if code in CONVERTER_CLASSES else Language()
 
 
 def language_of(text: str, given: str | None = None) -> Language:

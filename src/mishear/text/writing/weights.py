@@ -1,16 +1,17 @@
 """From counted habits to the arrays that typesetting reads."""
 
 from collections import Counter, defaultdict
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import polars as pl
 
 from mishear.compiled.jit import flat
 from mishear.compiled.lookup import Index, build_index, find_many
 from mishear.compiled.random import mix
-from mishear.compiled.strings import Strings, to_strings
+from mishear.compiled.strings import Strings, to_arrow, to_strings
 from mishear.text.alphabet import Alphabet, alphabet
 from mishear.text.expressions.languages import English, Language
 from mishear.text.tokens import tokenise
@@ -77,12 +78,15 @@ class Typography(NamedTuple):
 class Counts:
     """The count table as NumPy arrays, with its words numbered."""
 
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, table: pl.DataFrame) -> None:
         self._names, self._codes = {}, {}
         for name in ("habit", "given", "word", "outcome"):
-            coded = table[name].cast(pa.large_string()).combine_chunks().dictionary_encode()
-            self._names[name], self._codes[name] = coded.dictionary.to_pylist(), flat(coded.indices)
-        self.setting, self.count = flat(table["setting"]), flat(table["count"], float)
+            coded = to_arrow(to_strings(table[name])).dictionary_encode()
+            # Arrow's own way to NumPy imports pandas, which takes longer than all of this.
+            self._names[name] = coded.dictionary.to_pylist()
+            self._codes[name] = flat(np.from_dlpack(coded.indices))
+        self.setting = flat(table["setting"].to_numpy())
+        self.count = flat(table["count"].to_numpy(), float)
         self.words: list[str] = self._names["word"]
         self.word = self._codes["word"]
 
@@ -116,9 +120,9 @@ def fit_typography(
         for path in (NAMES, NO_NAMES)
     )
     variants, varying = _fit_variants(counts, language)
-    flagged = {
-        case: [it for it in names if case_of_word(it) == case] for case in (TITLE, UPPER, MIXED)
-    }
+    flagged: dict[int, list[str]] = {TITLE: [], UPPER: [], MIXED: []}
+    for name in names:
+        flagged[case_of_word(name)].append(name)
     spellings = flagged[MIXED] + [word for word in vocabulary if case_of_word(word) == MIXED]
     flagged |= {NUMBER: list(language.number_words), JOINING: list(language.joining_words)}
     flagged |= {COMMON: common, VARIES: varying, NAME: names + _mostly_capitalised(counts)}
@@ -256,7 +260,7 @@ def _fit(
     elif len(choice.habits) > 1:
         factors **= _INDEPENDENCE
     factors /= factors[..., :1].clip(1e-9)
-    factors[..., 0] = factors[..., 1:].max(-1)
+    factors[..., 0] = reduce(np.maximum, np.moveaxis(factors, -1, 0)[1:])
     return Weights(flat(chances, np.float32), flat(factors, np.float32))
 
 
@@ -273,19 +277,22 @@ def _fit_factors(
     smoothing: float,
 ) -> np.ndarray:
     """Scale each word's factors until its expected counts are its own, smoothed."""
-    size = shape[0] * shape[1]
+    used, cells = np.unique(cells, return_inverse=True)
+    chances, size = flat(chances.T, np.float32), len(used)  # By outcome, as each is summed apart.
 
     def expected(weights: np.ndarray) -> np.ndarray:
-        scale = count / np.maximum(weights.sum(1), 1e-30)
-        return np.stack([np.bincount(cells, column * scale, size) for column in weights.T], 1)
+        scale = count / np.maximum(weights.sum(0), 1e-30)
+        return np.stack([np.bincount(cells, row * scale, size) for row in weights])
 
-    seen = np.bincount(cells * shape[2] + outcome, count, size * shape[2]).reshape(size, -1)
-    total, usual = seen.sum(1, keepdims=True), expected(chances)
-    wanted = (seen * total + smoothing * usual) / (total + smoothing)
-    factors = np.ones(seen.shape)
-    for _ in range(_ROUNDS):
-        factors *= (wanted + 1e-12) / (expected(chances * factors[cells]) + 1e-12)
-    return factors.reshape(shape)
+    seen = np.bincount(outcome * size + cells, count, shape[2] * size).reshape(shape[2], size)
+    total, usual = seen.sum(0), expected(chances)
+    wanted = (seen * total + smoothing * usual) / (total + smoothing) + 1e-12
+    fitted = flat(wanted / (usual + 1e-12), np.float32)
+    for _ in range(_ROUNDS - 1):
+        fitted *= wanted / (expected(chances * fitted.take(cells, 1)) + 1e-12)
+    factors = np.ones(shape, np.float32)
+    factors.reshape(-1, shape[2])[used] = fitted.T
+    return factors
 
 
 def _fit_variants(counts: Counts, language: Language) -> tuple[Variants, list[str]]:

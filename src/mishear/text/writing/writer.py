@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,7 +21,7 @@ from mishear.text.writing.weights import Counts, fit_typography
 class Writer:
     """A turn's key decides every choice, and must be the one that its reference was spoken by."""
 
-    def __init__(self, habits: pa.Table, vocabulary: list[str], language: str) -> None:
+    def __init__(self, habits: pl.DataFrame, vocabulary: list[str], language: str) -> None:
         counts, self.language = Counts(habits), language_named(language)
         self.expressions = ExpressionWriter(counts.rows("form"), self.language)
         digits = not self.expressions.only_words
