@@ -97,6 +97,19 @@ def test_kept_takes_serve_only_the_same_audio_and_recogniser(record, ears):
     assert {(turn["hypothesis"], turn.get("confidence")) for turn in turns} == {("hello", None)}
 
 
+def test_takes_are_made_again_once_the_function_or_the_voice_changes(record, ears):
+    for answer in ("old", "mended"):
+        Path("mine.py").write_text(f"def hear(audio):\n    return {answer!r}\n")
+        [turn] = record(["yes"], "--recogniser", "mine:hear", "--takes", "kept")
+        del sys.modules["mine"]
+        assert turn["hypothesis"] == answer
+    Path("anna.onnx.json").touch()
+    for weights in ("old", "old", "new"):
+        Path("anna.onnx").write_text(weights)
+        record(["yes"], *OWN, "--voice", "anna.onnx", "--takes", "kept")
+    assert len(ears.heard) == 2
+
+
 def test_tidying_up_spares_other_files(record):
     Path("out.jsonl.takes").mkdir()
     Path("out.jsonl.takes/notes.json").write_text("mine")
@@ -145,6 +158,7 @@ def test_a_recognisers_odd_answer_is_refused(answer):
 def test_a_voice_in_a_folder_is_named_after_its_file(record):
     Path("medium").mkdir()
     Path("medium/anna.onnx").touch()
+    Path("medium/anna.onnx.json").touch()
     assert record(["yes"], *OWN, "--voice", "medium")[0]["speaker"] == "anna"
 
 

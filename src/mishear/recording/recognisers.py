@@ -1,7 +1,7 @@
 """Any recogniser is a function from audio to what it heard."""
 
-import hashlib
 import math
+import sys
 from collections.abc import Callable, Sequence
 from numbers import Real
 from pathlib import Path
@@ -10,9 +10,7 @@ import numpy as np
 
 from mishear.errors import MishearError
 from mishear.plugins import import_function
-from mishear.recording.failures import failing_as
 from mishear.recording.settings import RecogniserSettings
-from mishear.recording.takes import digest
 from mishear.simulation.heard import Entry
 
 WHISPER = "openai/whisper-small"
@@ -37,13 +35,16 @@ def load_recogniser(settings: RecogniserSettings) -> Recogniser:
     return import_function(settings.name, "recogniser")
 
 
-def fingerprint(settings: RecogniserSettings) -> int:
-    """Changes when the recogniser does, or what is in its files, but not when they move."""
-    contents = {}
-    for option, path in settings.files.items():
-        with failing_as(f"cannot read {path}"):
-            contents[option] = hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    return digest(settings.name, settings.language, contents)
+def files_of(settings: RecogniserSettings) -> list[Path]:
+    """The user's own files behind a recogniser that has been loaded."""
+    kind, _, detail = settings.name.partition(":")
+    if kind == "whisper":
+        folder = Path(detail or WHISPER)
+        return sorted(path for path in folder.glob("*") if path.is_file())
+    if not detail:
+        return [Path(path) for path in settings.files.values()]
+    source = getattr(sys.modules[kind.removesuffix(".py")], "__file__", None)
+    return [Path(source)] if source else []
 
 
 def read_answer(answer: Answer) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Speak each row, send it down the line, and note what the recogniser hears."""
 
+import hashlib
 import threading
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyarrow as pa
 
 from mishear.recording import line, voices
 from mishear.recording.failures import failing_as
-from mishear.recording.recognisers import fingerprint, load_recogniser, read_answer
+from mishear.recording.recognisers import files_of, load_recogniser, read_answer
 from mishear.recording.saved import SavedTakes
 from mishear.recording.settings import RecordSettings
 from mishear.recording.takes import Take, digest, plan_take
@@ -23,10 +24,10 @@ class Recorder:
 
     def __init__(self, settings: RecordSettings, saved: SavedTakes):
         self._settings, self._saved = settings, saved
-        self._fingerprint = fingerprint(settings.recogniser)
         self._recognise = load_recogniser(settings.recogniser)
         self._recognising = threading.Lock()
         self._languages = {voice: voices.language_of(voice) for voice in settings.voices}
+        self._fingerprint = _fingerprint(settings)
 
     def record(self, turns: pa.Table) -> pa.Table:
         """Turns with `id` and `reference` gain a speaker, a condition and what was heard."""
@@ -65,6 +66,16 @@ class Recorder:
         audio = line.transmit(speech, rate, take.snr, take.telephone, random)
         with self._recognising:
             return read_answer(self._recognise(audio))
+
+
+def _fingerprint(settings: RecordSettings) -> int:
+    """Changes with the recogniser, and with what is in its files or a voice's."""
+    recogniser, contents = settings.recogniser, []
+    spoken = (path for voice in sorted(set(settings.voices)) for path in voices.files_of(voice))
+    for path in (*files_of(recogniser), *spoken):
+        with failing_as(f"cannot read {path}"), path.open("rb") as file:
+            contents.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(recogniser.name, recogniser.language, list(recogniser.files), contents)
 
 
 def _condition(take: Take) -> str:

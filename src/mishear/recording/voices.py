@@ -47,6 +47,11 @@ def name_of(voice: str) -> str:
     return _on_disk(Path(voice))[0].stem if Path(voice).exists() else voice
 
 
+def files_of(voice: str) -> list[Path]:
+    """None for a voice that goes by its name."""
+    return list(_on_disk(Path(voice))) if Path(voice).exists() else []
+
+
 def _on_disk(path: Path) -> tuple[Path, Path]:
     networks = list(path.glob("*.onnx")) if path.is_dir() else [path]
     if len(networks) != 1:
