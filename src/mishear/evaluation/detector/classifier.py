@@ -24,7 +24,8 @@ _SHARED_FOLDS = 2**0.5
 def cross_validate(features: Features, buckets: pl.Series) -> Estimate:
     linear = LogisticRegression(C=0.2, solver="newton-cg")
     trees = HistGradientBoostingClassifier(
-        max_iter=min(10 + len(buckets) // 50, 80),
+        learning_rate=0.25,  # Smaller steps take longer, and tell the sides apart no better.
+        max_iter=min(4 + len(buckets) // 125, 30),
         max_leaf_nodes=12,
         max_bins=64,
         max_features=0.3,
