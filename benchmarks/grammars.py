@@ -1,5 +1,9 @@
 """Pietquin's Figs. 3 and 4 on a real recogniser: what `mishear confusable` predicts for a
-grammar, against what PocketSphinx does with it. Recordings are kept, so a second run is quick."""
+grammar, against what PocketSphinx does with it. Recordings are kept, so a second run is quick.
+
+Half of the grammars are everyday menus, and half are long, short or rhyming words. The phonetic
+constants were fitted on another draw of words, with the same voices and recogniser.
+"""
 
 import argparse
 from dataclasses import dataclass

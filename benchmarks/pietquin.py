@@ -1,6 +1,16 @@
 """Pietquin's Tables 1 and 2: strategies learned under `fixed`, `task` and `phonetic`.
 
-python benchmarks/pietquin.py
+    python benchmarks/pietquin.py
+
+The paper leaves much open, so compare orderings, not levels. These are assumed:
+
+- The database has 350 invented computers. The user wants a whole record, and never hangs up.
+- Eq. 10's weights are 1 for an action, 5 for task completion (TC), and 0.5 for confidence.
+- `rel` is the only action after an empty query. It gives up one constraint, a doubted one if any.
+- Confidence is high from the equal error point of right and wrong turns.
+- A value is one keyword in the prompt's grammar.
+- `fixed` and `task` learn from `phonetic`'s logs, and get its error rate under pilot strategies.
+- Table 2 counts each dialogue's first constraining question.
 """
 
 import argparse

@@ -4,6 +4,11 @@ Policies for DSTC2's restaurants are trained under each channel, then tested aga
 recognitions replayed from the check file, at several error rates. Users are never silent, so the
 channel is the only noise.
 
+The test uses each real 5-best list at most once in a dialogue, and weights misrecognised turns to
+set the error rate. Turns are drawn independently, so no caller has a bad line throughout, and goals
+hold only values that callers said. To predict a policy's score, a channel says and hears the check
+file's acts, and those are replayed to the same users by the same rules.
+
     python benchmarks/realism_pays.py CORPORA [--plot FILE.png]
 """
 
