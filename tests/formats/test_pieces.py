@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from mishear.errors import MishearError
-from mishear.formats import ReadSettings, plan, read_piece, read_turns
+from mishear.formats import ReadSettings, plan, read_piece, read_turns, write_turns
 
 TEXTS = [f"word {number} é" for number in range(40)]
 ROWS = [{"text": text} for text in TEXTS]
@@ -109,6 +109,33 @@ def test_standard_input_is_known_by_its_content(monkeypatch, name):
     assert table["id"][0].as_py() == "stdin:1"
 
 
+@pytest.mark.parametrize("null_first", [True, False])
+def test_avro_primitives_are_read_and_written_as_fastavro_does(save, tmp_path, null_first):
+    values = {"string": "é", "long": -(2**62), "int": 7, "double": 0.1, "float": 0.5}
+    values |= {"boolean": False, "bytes": b"\xff"}
+    fields = [
+        {"name": f"a_{it}", "type": ["null", it][:: 1 if null_first else -1]} for it in values
+    ]
+    record = {
+        "type": "record",
+        "name": "R",
+        "fields": [
+            {"name": "id", "type": "string"},
+            {"name": "reference", "type": "string"},
+            *fields,
+        ],
+    }
+    rows = [
+        {"id": str(n), "reference": "a"} | {f"a_{it}": values[it] if n else None for it in values}
+        for n in range(2)
+    ]
+    fastavro.writer(file := io.BytesIO(), record, rows, "bzip2")
+    table = read_turns(save("in.avro", file.getvalue()), ReadSettings("text"))
+    assert table.to_pylist() == rows
+    write_turns(table, tmp_path / "out.avro")
+    assert list(fastavro.reader(io.BytesIO((tmp_path / "out.avro").read_bytes()))) == rows
+
+
 def test_avro_unions_are_read(read):
     rows = read("in.avro", avro([{"text": 7}, {"text": "a"}], ["long", "string"]), purpose="text")
     assert [row["reference"] for row in rows] == ["7", "a"]
@@ -119,6 +146,7 @@ def test_avro_unions_are_read(read):
     [
         ("in.avro", SPLITTABLE["in.avro"][:-20]),
         ("in.avro", avro(ROWS)[:-200] + b"\xff" * 200),
+        ("in.avro", avro([{"text": "hello"}]).replace(b"\x0ahello", b"\x7ehello")),
         ("in.avro", b"text"),
         ("in.parquet", SPLITTABLE["in.parquet"][:-20]),
         ("in.txt.gz", gzip.compress(b"hello\n" * 99)[:-9]),
@@ -128,7 +156,7 @@ def test_avro_unions_are_read(read):
         ("in.jsonl", "\n"),
         ("in.csv", "text\n"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_damaged_or_empty_file_is_named(read, name, content):
     with pytest.raises(MishearError, match=rf"\A[^\n]*{name}[^\n]*\Z"):

@@ -99,16 +99,30 @@ def read_delimited(source: Source, span: Span) -> Iterator[Rows]:
     for records in read_lines(source, span, dialect.cutting):
         if not dialect.header.names:
             raise MishearError(NOT_UTF8 if records.faults else "the header has an open quote")
-        texts = records.texts.str.strip_prefix("\ufeff")
-        cells = texts.str.split(dialect.separator).list.eval(pl.element().str.strip_chars())
-        quoted = texts.str.contains('"', literal=True)
-        if quoted.any():
-            parsed = pa.array(
-                map(dialect.cells, texts.filter(quoted).to_list()), pa.list_(pa.string())
-            )
-            places = np.where(quoted, len(cells) + quoted.cum_sum() - 1, np.arange(len(cells)))
-            cells = cells.append(pl.Series(parsed)).gather(places)
+        cells = _split(records.texts.str.strip_prefix("\ufeff"), dialect)
         yield under_header(cells, records, dialect.header)
+
+
+def _split(texts: pl.Series, dialect: Dialect) -> pl.Series:
+    """Each record's cells. Only records that are out of shape are parsed one at a time."""
+    separator = dialect.separator
+    if not texts.str.contains('"', literal=True).any():
+        return texts.str.split(separator).list.eval(pl.element().str.strip_chars())
+    pattern = rf'(?:"(?:[^"]|"")*"|[^"{separator}]*)[{separator}]'
+    ended = texts.str.strip_chars_end("\r\n") + separator
+    cell = pl.element().str.strip_suffix(separator).str.strip_chars()
+    inside = cell.str.strip_prefix('"').str.strip_suffix('"')
+    cells = ended.str.extract_all(pattern).list.eval(
+        inside.str.replace_all('""', '"', literal=True)
+    )
+    odd = ~ended.str.contains(rf"\A(?:{pattern})*\z") | (
+        cells.list.len() != len(dialect.header.names)
+    )
+    if not odd.any():
+        return cells
+    parsed = pa.array(map(dialect.cells, texts.filter(odd).to_list()), pa.list_(pa.string()))
+    places = np.where(odd, len(cells) + odd.cum_sum() - 1, np.arange(len(cells)))
+    return cells.append(pl.Series(parsed)).gather(places)
 
 
 def encode_header(schema: pa.Schema, separator: str) -> bytes:
