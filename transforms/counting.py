@@ -4,7 +4,6 @@ A key such as "the" is one row in each worker's table however often it was said,
 in buckets of keys, so no key is hot.
 """
 
-import io
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -15,7 +14,7 @@ from apache_beam.transforms.window import GlobalWindows
 from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.counts import Counter, Sum
 from mishear.corpus.settings import MIN_CALLERS
-from mishear.transforms.batches import Batch, BulkyCoder
+from mishear.transforms.batches import Batch, BulkyCoder, pack, unpack
 
 ROWS_HELD = 3_000_000
 
@@ -76,7 +75,7 @@ def count_tables(aligned: beam.PCollection, counters: Mapping[str, Counter], cal
 def unpack_counts(buckets: Iterable[tuple[str, bytes]]) -> dict[str, pl.DataFrame]:
     tables: dict[str, list[pl.DataFrame]] = {}
     for name, packed in buckets:
-        tables.setdefault(name, []).append(pl.read_ipc(packed))
+        tables.setdefault(name, []).append(_unpack(packed))
     return {name: pl.concat(parts, how="diagonal_relaxed") for name, parts in tables.items()}
 
 
@@ -111,11 +110,13 @@ def _finish(
     name = grouped[0].rpartition("/")[0]
     bucket = Sum(counters[name])
     for packed in grouped[1]:
-        bucket.add(pl.read_ipc(packed))
+        bucket.add(_unpack(packed))
     return name, _pack(counters[name].prune(bucket.total()))
 
 
 def _pack(table: pl.DataFrame) -> bytes:
-    packed = io.BytesIO()
-    table.write_ipc(packed, compression="lz4")
-    return packed.getvalue()
+    return pack(table.to_arrow())
+
+
+def _unpack(packed: bytes) -> pl.DataFrame:
+    return pl.DataFrame(unpack(packed))

@@ -16,7 +16,7 @@ BUCKETS = 8
 ROWS_PER_BUCKET = 40_000
 """What pruning keeps, which bounds the model whatever the size of the corpus."""
 
-ROWS_BEFORE_MERGING = 500_000
+ROWS_BEFORE_MERGING = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,9 @@ class Counter:
         return merge(tables)
 
     def partition(self, table: pl.DataFrame) -> list[tuple[int, pl.DataFrame]]:
-        """Split into buckets. An empty table gives one empty part, which keeps its columns."""
-        buckets = table.with_columns(_bucket=self.keys(table).hash_rows() % BUCKETS)
-        parts = buckets.partition_by("_bucket", as_dict=True, include_key=False)
-        return [(int(bucket), part) for (bucket,), part in parts.items()] or [(0, table)]
+        """Split into buckets, by another hash than `merge` indexes them with."""
+        buckets = (self.keys(table).hash_rows(2).to_numpy() % BUCKETS).astype(np.uint8)
+        return [(bucket, table.filter(buckets == bucket)) for bucket in range(BUCKETS)]
 
     def keys(self, table: pl.DataFrame) -> pl.DataFrame:
         """What decides each row's bucket."""
@@ -91,11 +90,15 @@ def merge(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """Rows are told apart by 64-bit hashes, as words are. Each stands where its last copy did."""
     joined = pl.concat(tables, how="diagonal_relaxed", rechunk=False)
     keys, counts = joined.drop("count"), joined["count"]
-    hashes = keys.hash_rows().to_numpy().view(np.int64)
-    last = find_many(build_index(hashes), hashes)
-    kept = last == np.arange(len(last))
-    sums = pl.Series(np.bincount(last, counts.to_numpy())[kept]).cast(counts.dtype)
-    return keys.filter(kept).with_columns(count=sums)
+    rows, sums = count_keys(keys.hash_rows().to_numpy().view(np.int64), counts.to_numpy())
+    return keys[rows].with_columns(count=pl.Series(sums).cast(counts.dtype))
+
+
+def count_keys(keys: np.ndarray, counts: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The last place of each distinct, well-mixed key, and the sum of its counts."""
+    last = find_many(build_index(keys), keys)
+    rows = np.flatnonzero(last == np.arange(len(last)))
+    return rows, np.bincount(last, counts)[rows]
 
 
 def subtract(table: pl.DataFrame, part: pl.DataFrame) -> pl.DataFrame:

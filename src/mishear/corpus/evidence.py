@@ -25,7 +25,10 @@ _STOCK_PHRASE, _NEW_SENTENCES = 10, 0.8
 @dataclass
 class Evidence:
     counts: dict[str, pl.DataFrame]
-    """The block's own count tables: of the whole corpus, pruned, and masked by the privacy rule."""
+    """The block's own count tables: of the whole corpus, pruned, and masked by the privacy rule.
+
+    Only those that are `stored` come in the same order on every runner.
+    """
     sample: Aligned
     """A bounded part of the same corpus, shuffled, with whole dialogues and no ids.
 

@@ -5,10 +5,11 @@ import polars as pl
 
 from mishear.compiled.strings import hash_ranges
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.counts import count_keys
 from mishear.corpus.digits import LONGEST_NUMBER, digits_in
 from mishear.corpus.privacy import WITHHELD, WITHHELD_ID
 from mishear.text.spelling import LONGEST_WORD
-from mishear.text.tokens import Tokens, tokenise
+from mishear.text.tokens import START, Tokens, tokenise
 
 
 def count_spellings(batch: Aligned) -> pl.DataFrame:
@@ -16,27 +17,17 @@ def count_spellings(batch: Aligned) -> pl.DataFrame:
 
 
 def _spellings(tokens: Tokens, heard: bool) -> pl.DataFrame:
-    written = pl.DataFrame(
-        {
-            "bytes": hash_ranges(tokens.texts.data, tokens.starts, tokens.stops),
-            "initial": tokens.places() == 0,
-        }
-    )
-    distinct = (
-        written.with_row_index("at")
-        .group_by("bytes", "initial")
-        .agg(pl.col("at").first(), pl.len().cast(pl.Int64).alias("count"))
-    )
-    at = distinct["at"].to_numpy().astype(np.int64)
+    initial = tokens.before() == START
+    at, counts = count_keys(hash_ranges(tokens.texts.data, tokens.starts, tokens.stops) + initial)
     spellings = pl.Series(tokens.spellings(at))
     too_long = spellings.str.len_bytes() > LONGEST_WORD
     spellings = spellings.set(too_long, WITHHELD)
-    return distinct.select(
+    return pl.select(
         id=pl.when(spellings == WITHHELD).then(WITHHELD_ID).otherwise(pl.Series(tokens.ids[at])),
         spelling=spellings,
         heard=heard,
-        initial="initial",
-        count="count",
+        initial=pl.Series(initial[at]),
+        count=pl.Series(counts),
     )
 
 

@@ -58,7 +58,8 @@ def fit_block(
             both = count_tables.merge([own[name], base.tables[name]])
             limit = count_tables.BUCKETS * count_tables.ROWS_PER_BUCKET
             own[name] = count_tables.commonest(both, limit)
-        own[name] = count_tables.ordered(own[name])
+        if counter.stored:
+            own[name] = count_tables.ordered(own[name])
     inherited = base.part(*block.inherits) if base else Model()
     if evidence.base_outweighs and not own and not inherited.is_empty():
         return inherited

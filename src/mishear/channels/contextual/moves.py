@@ -10,6 +10,8 @@ import numpy as np
 
 from mishear.compiled.jit import inline, kernel
 from mishear.corpus.aligned import Aligned
+from mishear.text.align import Links
+from mishear.text.tokens import Tokens
 
 KEEP, DELETE, SWAP, INSERT, MERGE, MERGE_THREE, SPLIT, SPLIT_THREE = range(8)
 CUT_OFF, DROP_PHRASE, INVENT_PHRASE, LOOP = range(8, 12)
@@ -45,16 +47,9 @@ class Walk(NamedTuple):
 
 
 def to_walk(batch: Aligned) -> Walk:
-    links, turns = batch.links, np.arange(batch.turns.num_rows)
-    ends = np.searchsorted(links.row, turns, "right")
-    link = np.where(batch.right(), KEPT_LINK, 4 * links.said_size + links.heard_size)
-    columns = (
-        np.insert(links.row, ends, turns),
-        np.insert(links.said_at, ends, batch.said.offsets[1:]),
-        np.insert(links.heard_at, ends, batch.heard.offsets[1:]),
-        np.insert(link, ends, KEPT_LINK),
-    )
-    walk = Walk(*columns, *np.zeros((3, len(link) + len(turns)), np.int64))
+    steps = len(batch.links.row) + batch.turns.num_rows
+    walk = Walk(*(np.zeros(steps, np.int64) for _ in Walk._fields))
+    _lay_links(batch.links, batch.said, batch.heard, walk)
     _name_moves(walk, batch.said.offsets, batch.heard.offsets, batch.heard.ids)
     return walk
 
@@ -81,6 +76,23 @@ def state_after(move: int) -> int:
     return (
         0 if move == KEEP else 1 if KIND_OF[move] == DELETE else 3 if KIND_OF[move] == INSERT else 2
     )
+
+
+@kernel
+def _lay_links(links: Links, said: Tokens, heard: Tokens, walk: Walk) -> None:
+    link = 0
+    for row in range(len(said.offsets) - 1):
+        while link < len(links.row) and links.row[link] == row:
+            at, i, j = link + row, links.said_at[link], links.heard_at[link]
+            code = 4 * links.said_size[link] + links.heard_size[link]
+            walk.row[at], walk.said_at[at], walk.heard_at[at] = row, i, j
+            walk.link[at] = (
+                KEPT_LINK if code == LINKS[SWAP] and said.ids[i] == heard.ids[j] else code
+            )
+            link += 1
+        end = link + row
+        walk.row[end], walk.link[end] = row, KEPT_LINK
+        walk.said_at[end], walk.heard_at[end] = said.offsets[row + 1], heard.offsets[row + 1]
 
 
 @kernel
