@@ -12,12 +12,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from corpora import read_corpus
 from intervals import interval, print_table
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import SGDClassifier
 
 import mishear
-from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 
 Bot = Callable[[str], str]
@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
 
-    logs, check = (read_turns(args.corpora / "slurp" / f"{n}.jsonl") for n in ("learn", "check"))
+    logs, check = read_corpus(args.corpora / "slurp")
     model, cases = args.learned or learn([logs]), check.to_pylist()
     sims = [mishear.load(model, seed) for seed in range(args.seeds)]
     real, predicted = {}, {}

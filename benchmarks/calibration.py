@@ -9,11 +9,11 @@ import argparse
 from pathlib import Path
 
 import pyarrow as pa
+from corpora import read_corpus
 from intervals import print_table
 
 import mishear
 from mishear.corpus.settings import LearnSettings
-from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.text.align import word_errors
 
@@ -24,7 +24,7 @@ def error_rate(turns: pa.Table) -> str:
 
 
 def measure(folder: Path) -> list[str]:
-    logs, check = (read_turns(str(folder / f"{part}.jsonl")) for part in ("learn", "check"))
+    logs, check = read_corpus(folder)
     fragment, fixed = (
         learn([logs], LearnSettings(name, min_callers=1)) for name in ("fragment", "fixed")
     )

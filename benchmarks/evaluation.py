@@ -11,14 +11,15 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from corpora import error_rate, read_corpus
 
 import mishear
 from mishear.corpus.settings import LearnSettings
 from mishear.evaluation.alignment import align_turns
 from mishear.evaluation.detector.detection import Detection
-from mishear.evaluation.intervals import BUCKETS, Estimate, ratio
-from mishear.formats import read_turns
+from mishear.evaluation.intervals import BUCKETS, ratio
 from mishear.learning.fitting import learn
+from mishear.reporting.estimate import Estimate
 
 CALLERS, TRIALS = 40, 300
 
@@ -26,13 +27,12 @@ CALLERS, TRIALS = 40, 300
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpora", type=Path)
-    folder = parser.parse_args().corpora / "dstc2"
-    model = learn([read_turns(str(folder / "learn.jsonl"))], LearnSettings(channel="contextual"))
+    logs, check = read_corpus(parser.parse_args().corpora / "dstc2")
+    model, real = learn([logs], LearnSettings(channel="contextual")), pl.DataFrame(check)
     simulator = mishear.load(model, decoder="none")
-    real = pl.DataFrame(read_turns(str(folder / "check.jsonl")))
     callers = real.select("speaker", "reference", "hypothesis").partition_by("speaker")
     errors, words = pl.col("errors"), pl.col("words")
-    wer = align_turns(real).turns.select(errors.sum() / words.sum()).item()
+    wer = error_rate(real["reference"], real["hypothesis"])
 
     def hear(turns: pl.DataFrame) -> pl.DataFrame:
         heard = pl.DataFrame(simulator.hear_many(turns["reference"].to_list()))

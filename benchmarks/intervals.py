@@ -1,4 +1,4 @@
-"""Means over seeds, as the policy experiments print them."""
+"""Means over seeds, and tables of them."""
 
 from collections.abc import Iterable
 

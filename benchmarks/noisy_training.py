@@ -18,15 +18,14 @@ from typing import Any
 import nlpaug.augmenter.word as nlpaug
 import numpy as np
 import pyarrow as pa
+from corpora import error_rate, read_corpus
 from intervals import interval, print_table
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 
 import mishear
-from mishear.formats import read_turns
 from mishear.learning.fitting import learn
-from mishear.text.align import word_errors
 
 Noise = Callable[[list[str], int], list[str]]
 """From texts and a seed to noisy texts."""
@@ -47,11 +46,6 @@ def nlpaug_noise(augmenter: Any, texts: list[str], seed: int) -> list[str]:
     random.seed(seed)
     np.random.seed(seed)
     return [augmenter.augment(text)[0] for text in texts]
-
-
-def error_rate(said: list[str], heard: list[str]) -> float:
-    errors, words = word_errors(said, heard)
-    return errors.sum() / words.sum()
 
 
 def train(logs: pa.Table, noisy: list[str], reading: dict[str, Any], seed: int) -> Pipeline:
@@ -80,7 +74,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
 
-    logs, check = (read_turns(args.corpora / "slurp" / f"{n}.jsonl") for n in ("learn", "check"))
+    logs, check = read_corpus(args.corpora / "slurp")
     said, heard = logs["reference"].to_pylist(), logs["hypothesis"].to_pylist()
     share = error_rate(said, heard)
     noises: dict[str, Noise] = {

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from corpora import error_rate, read_corpus
 from sklearn.metrics import roc_auc_score
 
 import mishear
 from mishear.corpus.settings import LearnSettings
 from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.trial import load_channels
-from mishear.formats import read_turns
 from mishear.learning.fitting import learn
 from mishear.model.folder import Model
 from mishear.semantics.keys import same_acts
@@ -37,9 +37,7 @@ def main() -> None:
     args = parser.parse_args()
     show("Corpus", "WER, real / simulated", *AUCS)
     for name in args.names:
-        known, real = (
-            read_turns(str(args.corpora / name / f"{n}.jsonl")) for n in ("learn", "check")
-        )
+        known, real = read_corpus(args.corpora / name)
         model = learn([known], LearnSettings(channel="contextual"))
         judge(name, model, pl.DataFrame(real))
         if name == "dstc2":
@@ -72,7 +70,11 @@ def measure(turns: pl.DataFrame) -> dict[str, float]:
     listed, _ = word_errors(entries["reference"], entries["nbest"].struct["hypothesis"])
     best = np.minimum.reduceat(listed, np.flatnonzero(entries["index"].is_first_distinct()))
     by_condition = turns.sort("condition").group_by("condition", maintain_order=True)
-    return {f"WER in condition {name}": wer(part) for (name,), part in by_condition} | {
+    rates = {
+        f"WER in condition {name}": error_rate(part["reference"], part["hypothesis"])
+        for (name,), part in by_condition
+    }
+    return rates | {
         "A turn is wrong, after a wrong turn": wrong[later & np.roll(wrong, 1)].mean(),
         "And after a right one": wrong[later & ~np.roll(wrong, 1)].mean(),
         "AUC of confidence for a right hypothesis": roc_auc_score(~wrong, turns["confidence"]),
@@ -80,11 +82,6 @@ def measure(turns: pl.DataFrame) -> dict[str, float]:
         "The truth is on the list when the top is wrong": (best[wrong] == 0).mean(),
         "The decoded act is right": same_acts(turns["act"], turns["heard_act"]).mean(),
     }
-
-
-def wer(turns: pl.DataFrame) -> float:
-    errors, words = word_errors(turns["reference"], turns["hypothesis"])
-    return errors.sum() / words.sum()
 
 
 def show(*cells: str) -> None:

@@ -17,28 +17,21 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from corpora import learn_restaurants, read_corpus, restaurants
 from intervals import interval, margin, print_table
 from replay import SOURCES, Replay
 
 import mishear
-from mishear.corpus.settings import LearnSettings, UserFile
-from mishear.dialogue import Domain, Habits, World, read_domain, rule_policy, train_policy
+from mishear.dialogue import Domain, Habits, World, rule_policy, train_policy
 from mishear.dialogue.conversation import Policy
 from mishear.dialogue.hearing import ErrorSimulator
-from mishear.formats import read_turns
-from mishear.learning.fitting import learn
 from mishear.model.folder import Model
 from mishear.text.acts import parse_act
 
 CHANNELS = ("no noise", "fixed", "fragment", "contextual")
 MEASURES = ("Reward", "Success %")
-ODDS = (
-    0.01,
-    0.2,
-    1.0,
-    5.0,
-    100.0,
-)  # Of drawing a misrecognised turn. 1 leaves the logs as they are.
+ODDS = 0.01, 0.2, 1.0, 5.0, 100.0
+"""Of drawing a misrecognised turn. 1 leaves the logs as they are."""
 NBEST = 5
 CALLERS = Habits(silence=0)
 
@@ -133,12 +126,9 @@ def main() -> None:
     args = parser.parse_args()
 
     folder = args.corpora / "dstc2"
-    domain = read_domain(folder / "ontology.json", folder / "restaurants.csv")
-    ontology = UserFile("ontology.json", (folder / "ontology.json").read_bytes())
-    logs, check = (read_turns([str(folder / f"{name}.jsonl")]) for name in ("learn", "check"))
+    domain, (logs, check) = restaurants(folder), read_corpus(folder)
     keep_spoken_values(domain, logs["act"].to_pylist())
-    model = learn([logs], LearnSettings(ontology=ontology, min_callers=1))
-    experiment = Experiment(domain, model, check, args)
+    experiment = Experiment(domain, learn_restaurants(logs, folder), check, args)
 
     policies = {name: experiment.train(name) for name in CHANNELS}
     policies["(rule-based)"] = [rule_policy] * args.seeds

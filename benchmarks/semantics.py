@@ -1,153 +1,93 @@
-"""How good are the utterance model and the decoders?
-
-Everything is learned from a corpus's learn file and measured on its check file.
+"""How often the decoders are right, and whether simulated turns are understood as real ones are.
 
     python benchmarks/semantics.py CORPORA
+
+Everything is learned from a corpus's learn file, as public data, and measured on its check file.
 """
 
 import argparse
-import json
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import polars as pl
+import pyarrow as pa
+from corpora import learn_restaurants, read_corpus
 from intervals import interval, print_table
 
 import mishear
-from mishear.corpus.settings import LearnSettings, UserFile
+from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
+from mishear.model.folder import Model
 from mishear.semantics.decoder import load_decoder
 from mishear.semantics.keys import same_acts
-from mishear.semantics.ontology import Ontology, read_ontology
-from mishear.semantics.utterances import UtteranceModel
-from mishear.text.acts import Item, parse_act, semantic_units
-from mishear.text.tokens import tokenise
+from mishear.semantics.ontology import read_ontology
+from mishear.semantics.questions import question_of, system_acts
+from mishear.semantics.withholding import values_in
 
-SEEDS = range(5)
-Tables = dict[str, pl.DataFrame]
-
-
-def fit(turns: pl.DataFrame, ontology: Ontology | None = None) -> Tables:
-    table = turns.to_arrow()
-    given = UserFile("ontology", json.dumps(ontology).encode()) if ontology else None
-    return learn([table], LearnSettings("fixed", ontology=given, min_callers=1)).tables
+SEEDS, SAMPLES = range(5), 10
+FEWEST_TURNS = 40
+PAIR = ["question", "answer"]
 
 
-def decode(tables: Tables, name: str, turns: pl.DataFrame, field: str) -> pl.Series:
-    asked, keys = turns.get_column("system_act", default=None), 1 + np.arange(turns.height)
-    return pl.Series(load_decoder(tables, name).decode_many(turns[field], asked, keys))
+def decoding(model: Model, check: pa.Table) -> list[str]:
+    """The share of acts that `true` gets exactly right, from references and from hypotheses."""
+    decoder, asked = load_decoder(model.tables, "true"), system_acts(check)
+    decoded = (decoder.decode_many(check[text], asked) for text in ("reference", "hypothesis"))
+    return [f"{same_acts(acts, check['act']).mean():.1%}" for acts in decoded]
 
 
-def accuracy(acts: pl.Series, truth: pl.Series) -> float:
-    return 100 * same_acts(acts.to_arrow(), truth.to_arrow()).mean()
-
-
-def total_variation(first: Iterable[object], second: Iterable[object]) -> float:
-    a, b = Counter(first), Counter(second)
-    return sum(abs(a[key] / a.total() - b[key] / b.total()) for key in a | b) / 2
-
-
-def values(act: str) -> set[Item]:
-    return {item for part in parse_act(act) for item in part.items if item.value}
-
-
-def report_utterances(tables: Tables, check: pl.DataFrame) -> None:
-    model, real = UtteranceModel(tables), check["reference"]
-    keys = np.arange(check.height)
-    said = [
-        pl.Series(model.say_many(check["act"], keys + seed * len(keys), check["system_act"]))
-        for seed in SEEDS
-    ]
-    distances = (total_variation(tokenise(s).sizes(), tokenise(real).sizes()) for s in said)
-    rows = [
-        ["Total variation of lengths", "", interval(distances, 3)],
-        ["Distinct wordings", str(real.n_unique()), interval((s.n_unique() for s in said), 0)],
-    ]
-    print_table("Utterances for DSTC2's acts", ["", "Real", "Generated"], rows)
-
-
-def report_decoder(cases: dict[str, tuple[Tables, pl.DataFrame]]) -> None:
-    rows = []
-    for name, (tables, check) in cases.items():
-        decoded = (decode(tables, "true", check, field) for field in ("reference", "hypothesis"))
-        figures = (f"{accuracy(acts, check['act']):.1f}" for acts in decoded)
-        rows.append([name, str(check.height), *figures])
-    print_table("Acts exactly right (%)", ["", "Turns", "References", "Hypotheses"], rows)
-
-
-def without_foods(
-    turns: pl.DataFrame, check: pl.DataFrame, ontology: Ontology
-) -> tuple[Tables, pl.DataFrame]:
+def decoding_unseen_cuisines(logs: pa.Table, check: pa.Table, folder: Path) -> list[str]:
     """Learn with every third cuisine left out of the logs, and check on those cuisines."""
-    hidden = {Item("food", value) for value in ontology["food"][::3]}
+    hidden = set(read_ontology(folder / "ontology.json")["food"][::3])
 
-    def has_one(frame: pl.DataFrame) -> pl.Series:
-        return pl.Series([bool(values(act) & hidden) for act in frame["act"]])
+    def only(turns: pa.Table, naming_one: bool) -> pa.Table:
+        acts = turns["act"].to_pylist()
+        return turns.filter([bool(values_in(act) & hidden) == naming_one for act in acts])
 
-    return fit(turns.filter(~has_one(turns)), ontology), check.filter(has_one(check))
-
-
-def mistakes(heard: pl.Series, truth: pl.Series) -> list[tuple[str, str]]:
-    """Each semantic unit that was lost or added, without its value."""
-    found = []
-    for pair in zip(heard, truth, strict=True):
-        got, meant = (set(semantic_units(act)) for act in pair)
-        found += [("lost", unit.partition("=")[0]) for unit in meant - got]
-        found += [("added", unit.partition("=")[0]) for unit in got - meant]
-    return found
+    return decoding(learn_restaurants(only(logs, False), folder, "fixed"), only(check, True))
 
 
-def report_imitation(tables: Tables, turns: pl.DataFrame, check: pl.DataFrame) -> None:
-    simulator = mishear.load(learn([turns.to_arrow()], LearnSettings("contextual", min_callers=1)))
-    simulated = pl.DataFrame(simulator.hear_many(check.drop("nbest").to_arrow(), samples=5))
-    cases = {"The logs": check} | {
-        f"{name}, {kind}": frame.with_columns(heard_act=decode(tables, name, frame, "hypothesis"))
-        for name, kind, frame in (
-            ("logged", "real hypotheses", check),
-            ("logged", "simulated hypotheses", simulated),
-            ("true", "real hypotheses", check),
-        )
-    }
-    real = mistakes(check["heard_act"], check["act"])
+def understood(turns: pa.Table) -> pl.DataFrame:
+    """For each pair of first types, its turns and the share whose act was decoded exactly."""
+    types = (list(map(question_of, turns[name].to_pylist())) for name in ("system_act", "act"))
+    rows = dict(zip(PAIR, types, strict=True), right=same_acts(turns["act"], turns["heard_act"]))
+    return pl.DataFrame(rows).group_by(PAIR).agg(pl.len(), pl.mean("right")).sort(PAIR)
+
+
+def report_understanding(model: Model, check: pa.Table) -> None:
+    """Under `logged`: in all, from real references, and for each question and answer, from acts."""
+    heard = mishear.load(model).hear_many(check.drop_columns("nbest"), samples=SAMPLES)
+    shares = (same_acts(turns["act"], turns["heard_act"]).mean() for turns in (check, heard))
+    print("\nActs decoded exactly: {:.1%} in the logs, {:.1%} simulated".format(*shares))
+
+    real = understood(check).filter(pl.col("len") >= FEWEST_TURNS)
+    acts, runs = check.select(["id", "dialogue", "system_act", "act"]), []
+    for seed in SEEDS:
+        simulated = understood(mishear.load(model, seed).hear_many(acts, samples=SAMPLES))
+        runs.append(real.select(PAIR).join(simulated, PAIR, maintain_order="left")["right"])
     rows = [
-        [
-            name,
-            f"{accuracy(case['heard_act'], case['act']):.1f}",
-            f"{100 * (case['heard_act'] == 'null()').mean():.1f}",
-            f"{total_variation(mistakes(case['heard_act'], case['act']), real):.2f}",
-        ]
-        for name, case in cases.items()
+        [question, answer, str(count), f"{share:.2f}", f"{mean:.2f}"]
+        for question, answer, count, share, mean in zip(*real, sum(runs) / len(runs), strict=True)
     ]
-    header = ["", "Right (%)", "null() (%)", "Distance of mistakes"]
-    print_table("Imitating DSTC2's own decoder", header, rows)
-    same = accuracy(cases["logged, real hypotheses"]["heard_act"], check["heard_act"])
-    print(f"\nThe imitation gives the logged act for {same:.1f}% of real hypotheses.")
+    header = ["Question", "Answer", "Turns", "Real", "Simulated"]
+    print_table("Chance of being understood", header, rows)
+    print("\nMean gap:", interval(((run - real["right"]).abs().mean() for run in runs), 3))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that holds dstc2/ and atis/")
     corpora = parser.parse_args().corpora
-    turns, check, atis, atis_check = (
-        pl.read_ndjson(corpora / corpus / f"{part}.jsonl")
-        for corpus in ("dstc2", "atis")
-        for part in ("learn", "check")
-    )
-    ontology = read_ontology(corpora / "dstc2" / "ontology.json")
-    tables = fit(turns, ontology)
-    report_utterances(tables, check)
-    report_decoder(
-        {
-            "DSTC2": (tables, check),
-            "DSTC2, no ontology": (fit(turns), check),
-            "DSTC2, from 500 turns": (fit(turns.sample(500, seed=0), ontology), check),
-            "DSTC2, cuisines known only from the ontology": without_foods(turns, check, ontology),
-            "ATIS intents": (fit(atis), atis_check),
-        }
-    )
-    report_imitation(tables, turns, check)
+    folder = corpora / "dstc2"
+    (logs, check), (atis, atis_check) = read_corpus(folder), read_corpus(corpora / "atis")
+    model = learn_restaurants(logs, folder, "contextual")
+    intents = learn([atis], LearnSettings("fixed", min_callers=1))
+    rows = [
+        ["DSTC2", *decoding(model, check)],
+        ["Cuisines known only from the ontology", *decoding_unseen_cuisines(logs, check, folder)],
+        ["ATIS intents", *decoding(intents, atis_check)],
+    ]
+    print_table("Acts exactly right", ["", "From references", "From real hypotheses"], rows)
+    report_understanding(model, check)
 
 
 if __name__ == "__main__":
