@@ -19,6 +19,7 @@ from mishear.semantics.decoder.training import train_decoder
 from mishear.semantics.keys import same_acts
 from mishear.semantics.ontology import Ontology
 
+_QUESTION_SCALE = 1.0  # A system's failures do hang on what it asked.
 _FOLDS = 4
 _FEWEST_TURNS = 200
 _STRONGEST_NOISE = 2.0
@@ -27,7 +28,7 @@ _HALVINGS = 5
 
 def train_imitation(pairs: pl.DataFrame, judged: pl.DataFrame, ontology: Ontology) -> DecoderTables:
     """`pairs` are as for `train_decoder`. `judged` are those that also have a `true_act`."""
-    tables = train_decoder(pairs, ontology)
+    tables = train_decoder(pairs, ontology, _QUESTION_SCALE)
     if judged["count"].sum() < _FEWEST_TURNS:
         return tables
     # A decoder remembers the failures that it learned from, so the noise is set on other turns.
@@ -36,7 +37,7 @@ def train_imitation(pairs: pl.DataFrame, judged: pl.DataFrame, ontology: Ontolog
     held = (judged["count"].to_numpy() + keys % _FOLDS) // _FOLDS
     rest = judged.with_columns(pl.col("count") - held).filter(pl.col("count") > 0)
     turns = judged[np.repeat(np.arange(judged.height), held)]
-    return _with_noise(tables, _find_noise(train_decoder(rest, ontology), turns))
+    return _with_noise(tables, _find_noise(train_decoder(rest, ontology, _QUESTION_SCALE), turns))
 
 
 def _find_noise(tables: DecoderTables, turns: pl.DataFrame) -> float:

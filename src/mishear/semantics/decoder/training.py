@@ -23,8 +23,13 @@ _WORDING_PRECISION = 0.6
 _EXAMPLES_A_SLOT = 8
 
 
-def train_decoder(pairs: pl.DataFrame, ontology: Ontology) -> DecoderTables:
-    """One decoder's tables, from rows of `text`, `act`, `count` and, if known, `question`."""
+def train_decoder(
+    pairs: pl.DataFrame, ontology: Ontology, question_scale: float = 0.5
+) -> DecoderTables:
+    """One decoder's tables, from rows of `text`, `act`, `count` and, if known, `question`.
+
+    What words mean seldom hangs on the question, so its features are scaled down.
+    """
     pairs = pairs.filter(pl.col("act").is_in(learnable_acts(pairs)))
     meant = {
         item for act in pairs["act"].unique() for part in parse_act(act) for item in part.items
@@ -58,7 +63,9 @@ def train_decoder(pairs: pl.DataFrame, ontology: Ontology) -> DecoderTables:
         .sort("target", "question")
     )
     chosen = [targets[at] for at in examples["target"]]
-    return tables | {"decoder_weights": fit_weights(tables, examples, chosen, meant)}
+    return tables | {
+        "decoder_weights": fit_weights(tables, examples, chosen, meant, question_scale)
+    }
 
 
 def _made_up_pairs(pairs: pl.DataFrame, ontology: Ontology, meant: set[Item]) -> pl.DataFrame:

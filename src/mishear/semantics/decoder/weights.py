@@ -27,9 +27,8 @@ from mishear.text.tokens import tokenise
 
 _ERROR_COST = 0.3
 _RARITY = 0.125  # A rare feature has few chances to learn, so it is scaled up by this power.
-_NARROWNESS = 0.5
-"""Scales down a feature of one wording, and one of one question. What holds for all of them is then
-learned first, and serves for a value or a question that the logs lack."""
+_WORDING_SCALE = 0.5
+"""What holds for all of a slot's values is learned first, and serves for one that the logs lack."""
 _SMALLEST_WEIGHT = 0.02
 _MOST_WEIGHTS, _MOST_STORED = 1 << 24, 300_000
 
@@ -50,14 +49,18 @@ class _Inputs(NamedTuple):
 
 
 def fit_weights(
-    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target], meant: set[Item]
+    tables: DecoderTables,
+    examples: pl.DataFrame,
+    targets: list[Target],
+    meant: set[Item],
+    question_scale: float,
 ) -> pl.DataFrame:
     """From examples with a `text`, a `question` and a `count`, and the target of each.
 
-    `meant` holds the items of the logs' acts.
+    `meant` holds the items of the logs' acts. `question_scale` is that of a question's features.
     """
     columns: list[pl.DataFrame] = []
-    for features, weights in _fit_labels(tables, examples, targets, meant):
+    for features, weights in _fit_labels(tables, examples, targets, meant, question_scale):
         strong = np.abs(weights) >= _SMALLEST_WEIGHT
         column = pl.DataFrame({"feature": features[strong], "weight": weights[strong]})
         columns.append(column.with_columns(label=pl.lit(len(columns), pl.Int32)))
@@ -67,16 +70,18 @@ def fit_weights(
 
 
 def _fit_labels(
-    tables: DecoderTables, examples: pl.DataFrame, targets: list[Target], meant: set[Item]
+    tables: DecoderTables,
+    examples: pl.DataFrame,
+    targets: list[Target],
+    meant: set[Item],
+    question_scale: float,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A type or a fixed item is judged on each sentence, and a copied item on each mention."""
     labels = [(name, None, None) for name in tables["decoder_types"]["type"]]
     labels += tables["decoder_items"].select("type", "slot", "item").rows()
     gazetteer, choices, items = build_choices(tables)
-    inputs = _inputs(gazetteer, examples, _MOST_WEIGHTS // len(labels))
-    scales = inputs.scales * ~_of_unmeant_values(
-        gazetteer, tables["decoder_wordings"], inputs, meant
-    )
+    inputs = _inputs(gazetteer, examples, _MOST_WEIGHTS // len(labels), question_scale)
+    unmeant = _of_unmeant_values(gazetteer, tables["decoder_wordings"], inputs, meant)
     counts = examples["count"].to_numpy() * _attainable(tables, set(labels), targets)
 
     having: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
@@ -97,7 +102,7 @@ def _fit_labels(
         else:
             right = np.isin(np.arange(len(targets)), having[label])
             weights = _separate(inputs.sentences, right, counts)
-        yield inputs.features, weights * scales
+        yield inputs.features, weights * inputs.scales * ~unmeant
 
 
 def _attainable(tables: DecoderTables, labels: set[Any], targets: list[Target]) -> list[bool]:
@@ -123,7 +128,9 @@ def _of_unmeant_values(
     return np.isin(inputs.features, named)
 
 
-def _inputs(gazetteer: Gazetteer, examples: pl.DataFrame, most: int) -> _Inputs:
+def _inputs(
+    gazetteer: Gazetteer, examples: pl.DataFrame, most: int, question_scale: float
+) -> _Inputs:
     """With the `most` commonest features."""
     from scipy import sparse
 
@@ -139,8 +146,8 @@ def _inputs(gazetteer: Gazetteer, examples: pl.DataFrame, most: int) -> _Inputs:
     commonest = np.argsort(-uses, kind="stable")[:most]
     features, scales = features[commonest], uses[commonest] ** -_RARITY
     worded = wording_features(gazetteer.nodes[np.unique(nodes), KEY], questions)
-    scales[np.isin(features, worded)] *= _NARROWNESS
-    scales[~np.isin(features, listed[questions[sentence] == 0])] *= _NARROWNESS
+    scales[np.isin(features, worded)] *= _WORDING_SCALE
+    scales[~np.isin(features, listed[questions[sentence] == 0])] *= question_scale
 
     # A sentence's list ends with its mentions' own features, which get rows below all sentences.
     mention = firsts[sentence + 1] + (np.arange(len(listed)) - ends[sentence + 1]) // PER_MENTION
