@@ -10,6 +10,7 @@ import polars as pl
 from scipy.stats import rankdata
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from mishear.evaluation.detector.features import Features
 from mishear.evaluation.intervals import ratio
@@ -36,10 +37,11 @@ def cross_validate(features: Features, buckets: pl.Series) -> Estimate:
     is_real = np.repeat([True, False], len(buckets))
     folds = np.tile(buckets.rank("dense").to_numpy() % FOLDS, 2)
     log_odds = np.zeros(len(is_real))
-    for classifier, seen in (linear, features.statements.true_of.tocsr()), (trees, measures):
-        for held in (folds == fold for fold in range(FOLDS) if seen.size):
-            classifier.fit(seen[~held], is_real[~held])
-            log_odds[held] += classifier.decision_function(seen[held])
+    with threadpool_limits(1):  # On so few rows, more threads would only spin.
+        for classifier, seen in (linear, features.statements.true_of.tocsr()), (trees, measures):
+            for held in (folds == fold for fold in range(FOLDS) if seen.size):
+                classifier.fit(seen[~held], is_real[~held])
+                log_odds[held] += classifier.decision_function(seen[held])
     return area_under_curve(log_odds[is_real], log_odds[~is_real], buckets)
 
 
