@@ -1,7 +1,6 @@
 """Beam's options: which exist, and what a local run makes of them."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from apache_beam.options import pipeline_options
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
 
 from mishear.errors import MishearError
+from mishear.forking import usable_cores
 
 # Each of these names gets Beam's in-process engine. `DirectRunner` would try to download Prism.
 _LOCAL_RUNNERS = {"direct", "switchingdirect", "fnapi"}
@@ -30,7 +30,7 @@ def beam_options(flags: Sequence[str] = ()) -> PipelineOptions:
     if local:
         options.view_as(StandardOptions).runner = "FnApiRunner"
         if not any(flag.startswith("--direct_num_workers") for flag in flags):
-            options.view_as(DirectOptions).direct_num_workers = _cores()
+            options.view_as(DirectOptions).direct_num_workers = usable_cores()
     return options
 
 
@@ -47,10 +47,6 @@ class _KeepingViews(PipelineOptions):
 def _runner(flags: Sequence[str]) -> str:
     runner = _parse(flags).runner if flags else None
     return (runner or "direct").rpartition(".")[2].lower().removesuffix("runner")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _parser() -> argparse.ArgumentParser:

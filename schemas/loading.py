@@ -7,6 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
+RESULTS = ("hypothesis", "confidence", "nbest", "heard_act")
+"""The fields of a turn that a simulation makes, and so never reads."""
+
 PRIMITIVES = {
     "boolean": pa.bool_(),
     "int": pa.int32(),

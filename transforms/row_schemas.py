@@ -10,7 +10,7 @@ from apache_beam.portability.api import schema_pb2
 from apache_beam.typehints import schemas
 from apache_beam.typehints.row_type import RowTypeConstraint
 
-from mishear.simulation.columns import RESULTS
+from mishear.schemas import RESULTS
 
 _MOVED = {"value": str | None, "heard": str | None, "status": str | None}
 

@@ -18,7 +18,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, check_turns, table_from_rows
 from mishear.formats.cells import TEXT, values_of
-from mishear.simulation.columns import RESULTS
+from mishear.schemas import RESULTS
 from mishear.simulation.numbering import Numbering
 from mishear.transforms.batches import Batch
 from mishear.transforms.row_schemas import RowShape

@@ -42,9 +42,10 @@ def formats(inputs: Inputs) -> Iterator[Row]:
         large = max(len(turns) // _SMALL.get(suffix, 10 if suffix in _ENTRIES else 1), 100)
         path = inputs.folder / f"turns.{suffix}"
         _time(turns.head(10), path, suffix)  # Imports are not counted.
-        for size in (large // 10, large):
-            for verb, seconds in _time(turns.head(size), path, suffix).items():
-                yield Row(f"{verb} {size:,} rows of .{suffix}", Cost(seconds), size)
+        usual = _time(turns.head(large // 10), path, suffix)
+        for verb, seconds in _time(turns.head(large), path, suffix).items():
+            note = f"{seconds:.2f} s, and {usual[verb]:.2f} s for a tenth"
+            yield Row(f"{verb} {large:,} rows of .{suffix}", Cost(seconds), large, note=note)
 
 
 def _turns(inputs: Inputs, size: int) -> pl.DataFrame:

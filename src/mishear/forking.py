@@ -22,6 +22,11 @@ T = TypeVar("T")
 _IDLE_SECONDS = 10
 
 
+def usable_cores() -> int:
+    """Those that this process may run on, which in a container may be few of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def fork_safe(function: Callable[P, T]) -> Callable[P, T]:
     """In a forked process, call this in a fresh one. It must be pure, from data to data."""
 

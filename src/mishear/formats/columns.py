@@ -12,6 +12,7 @@ from mishear.errors import MishearError
 from mishear.formats.cells import is_text_list
 from mishear.formats.fields import COLOUR
 from mishear.formats.settings import TURN, ReadSettings
+from mishear.schemas import RESULTS
 from mishear.text.labels.carry import LABEL_COLUMNS
 
 USUAL_NAMES = {
@@ -30,8 +31,6 @@ USUAL_NAMES = {
     "turn": ("turn_index",),
     "speaker": ("speaker_id",),
 }
-RESULTS = ("hypothesis", "confidence", "nbest", "heard_act")
-"""What a simulation makes, and so never reads."""
 
 
 def match_columns(names: Sequence[str], settings: ReadSettings) -> dict[str, str]:

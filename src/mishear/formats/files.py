@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 STANDARD_STREAM = "-"
+UNFINISHED = ".mishear-"
+"""What the name of a file or folder starts with until it is whole."""
 
 
 class Files(Protocol):
@@ -63,9 +65,13 @@ class LocalFiles:
 LOCAL = LocalFiles()
 
 
+def is_remote(path: str) -> bool:
+    return "://" in path
+
+
 def identity(path: str) -> str:
     """The same for every spelling of one file's path."""
-    return path if "://" in path else os.path.realpath(path)
+    return path if is_remote(path) else os.path.realpath(path)
 
 
 def is_stream(path: str) -> bool:
@@ -85,7 +91,7 @@ def create_whole(path: str, files: Files) -> Iterator[BinaryIO]:
             yield stream
     else:
         folder, slash, _ = path.rpartition("/")
-        draft = f"{folder}{slash}.mishear-{uuid.uuid4().hex}"
+        draft = f"{folder}{slash}{UNFINISHED}{uuid.uuid4().hex}"
         try:
             with files.create(draft) as stream:
                 yield stream

@@ -11,6 +11,7 @@ from mishear.formats.rows import BATCH_ROWS, Rows, Source, Span, numbered
 # A piece decodes its row group from the start, so a group is cut into only a few.
 _PIECES_PER_GROUP = 8
 _BATCHES_PER_PIECE = 8
+_FREE_TEXT = ("id", "reference", "hypothesis", "confidence")
 
 
 def split_parquet(source: Source) -> Iterator[Span]:
@@ -49,9 +50,6 @@ def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryI
     with pq.ParquetWriter(stream, schema, **options) as writer:
         for table in tables:
             writer.write_table(table)
-
-
-_FREE_TEXT = ("id", "reference", "hypothesis", "confidence")
 
 
 def _groups(metadata: Any, source: Source) -> Iterator[tuple[int, int, int, int]]:

@@ -26,8 +26,6 @@ from mishear.formats.sources import (
 )
 
 _DEFAULTS = ReadSettings()
-
-
 _READERS = READERS | {"paired": Reader(read_paired)}
 
 

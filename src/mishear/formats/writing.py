@@ -13,6 +13,7 @@ from typing import TypeVar
 import pyarrow as pa
 
 from mishear.errors import MishearError
+from mishear.forking import usable_cores
 from mishear.formats import avro, delimited, json_rows, parquet, plain, rasa
 from mishear.formats.chat import CHAT, encode_chats
 from mishear.formats.files import LOCAL, Files, create_whole, identity, is_stream
@@ -25,7 +26,7 @@ from mishear.formats.settings import check_choice
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREADS = min(os.cpu_count() or 1, 4)
+_THREADS = min(usable_cores(), 4)
 _BINARY = ("parquet", "avro")
 
 

@@ -5,8 +5,7 @@ import pyarrow as pa
 
 from mishear.compiled.jit import flat
 from mishear.errors import MishearError
-
-RESULTS = ("hypothesis", "confidence", "nbest", "heard_act")
+from mishear.schemas import RESULTS
 
 
 def repeat_turns(turns: pa.Table, samples: int = 1) -> pa.Table:

@@ -19,11 +19,11 @@ from mishear.confidence.cells import BY_ACT
 from mishear.confidence.drawing import Scoring, draw_scores
 from mishear.corpus.keys import SAYING, turn_keys
 from mishear.errors import MishearError
+from mishear.schemas import RESULTS
 from mishear.semantics.keys import understanding
 from mishear.semantics.questions import system_acts
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import (
-    RESULTS,
     hypotheses_of,
     list_offsets,
     put,

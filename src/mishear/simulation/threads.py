@@ -8,6 +8,7 @@ from functools import cache, partial
 
 import pyarrow as pa
 
+from mishear.forking import usable_cores
 from mishear.simulation.blocks import Run
 from mishear.simulation.stages import STAGES, decode_acts, run_stages, speak_expressions
 
@@ -36,8 +37,7 @@ def _usable_threads() -> int:
     """As many as Arrow uses. A caller on a worker thread or process has shared the cores out."""
     if multiprocessing.parent_process() or threading.current_thread() != threading.main_thread():
         return 1
-    pinned = hasattr(os, "sched_getaffinity")
-    return min(pa.cpu_count(), len(os.sched_getaffinity(0))) if pinned else pa.cpu_count()
+    return min(pa.cpu_count(), usable_cores())
 
 
 @cache

@@ -11,12 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from mishear.errors import MishearError
-from mishear.formats.files import LOCAL, Files, create_whole, is_stream
+from mishear.formats.files import LOCAL, Files, create_whole, is_remote, is_stream
 from mishear.storage.scratch import COMMITTING, make_room
-
-
-def is_remote(path: str) -> bool:
-    return "://" in path
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import os
 import posixpath
 
+from mishear.formats.files import is_remote
 from mishear.model.folder import MANIFEST, Model, check_owned, check_replaceable
 from mishear.ready_made import is_ready_made
-from mishear.storage.files import AnyFiles, absolute, entries, is_remote, read_file, remove_folder
+from mishear.storage.files import AnyFiles, absolute, entries, read_file, remove_folder
 from mishear.storage.scratch import COMMITTING, is_scratch, scratch_in
 
 

@@ -6,8 +6,9 @@ import re
 import threading
 import uuid
 
-_PREFIX = ".mishear-"
-_FOLDER = re.compile(rf".*/{re.escape(_PREFIX)}\w+(?=/)")
+from mishear.formats.files import UNFINISHED
+
+_FOLDER = re.compile(rf".*/{re.escape(UNFINISHED)}\w+(?=/)")
 
 COMMITTING = threading.RLock()
 """Held while finished output takes its place, so that a run is never stopped halfway through."""
@@ -17,11 +18,11 @@ _given_up: set[str] = set()
 
 def scratch_in(folder: str) -> str:
     """A new name that readers of the folder skip, as Spark, Arrow and mishear do."""
-    return posixpath.join(folder, f"{_PREFIX}{uuid.uuid4().hex[:12]}")
+    return posixpath.join(folder, f"{UNFINISHED}{uuid.uuid4().hex[:12]}")
 
 
 def is_scratch(name: str) -> bool:
-    return name.startswith(_PREFIX)
+    return name.startswith(UNFINISHED)
 
 
 def give_up(folder: str) -> None:
