@@ -35,7 +35,7 @@ class Demo:
         for file in (ONTOLOGY, VENUES):
             self._write(file.name, file.read_text("utf-8"))
         ontology = UserFile(ONTOLOGY.name, ONTOLOGY.read_bytes())
-        model = learn([self.learning], LearnSettings(ontology=ontology))
+        model = learn([self.learning], LearnSettings(ontology=ontology, min_callers=1))
         model.write(self._path("model"))
         return model
 

@@ -34,7 +34,7 @@ def tourist():
 
 @pytest.fixture(scope="session")
 def tourist_model(tourist):
-    return learn([tourist[0].to_arrow()])
+    return learn([tourist[0].to_arrow()], LearnSettings(min_callers=1))
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,9 @@ from mishear.learning.summary import summary
 from mishear.model.folder import Model
 
 
-def learned(turns, base=None, channel="fragment", **settings):
-    model = learn([pl.DataFrame(turns).to_arrow()], LearnSettings(channel, base=base, **settings))
+def learned(turns, base=None, channel="fragment", min_callers=1, **more):
+    settings = LearnSettings(channel, base=base, min_callers=min_callers, **more)
+    model = learn([pl.DataFrame(turns).to_arrow()], settings)
     return Model.decode(model.encode(), "model")
 
 
@@ -69,7 +70,7 @@ def test_one_caller_on_three_days_makes_nothing_common():
     day = {"reference": ["i am zorblat the plumber"] * 5, "speaker": "a"}
     model = None
     for _ in range(3):
-        model = learned(day | {"hypothesis": "i am zorblat leukemia"}, model)
+        model = learned(day | {"hypothesis": "i am zorblat leukemia"}, model, min_callers=3)
     assert set(model.tables["vocabulary"].filter("common")["word"]) <= {"i", "am", "the"}
     assert "zorblat" not in str([table.rows() for table in model.tables.values()])
     assert "leukemia" not in str(model.tables["fragments"].rows())
@@ -82,7 +83,7 @@ def test_a_base_of_another_language_is_refused(yesterday):
 
 def test_a_folder_of_format_1_is_a_base_without_its_sentences(tmp_path, halves):
     shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
-    update = learned(halves[1].drop("synthetic", "speaker"), str(tmp_path))
+    update = learned(halves[1], str(tmp_path), min_callers=3)
     assert update.manifest["base"]["turns"] == 150 and "references" not in update.tables
     assert mishear.load(update).hear("a cheap bar").confidence is not None
 

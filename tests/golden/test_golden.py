@@ -33,7 +33,8 @@ def read_logs(first, count):
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("golden")
     pq.write_table(read_logs(0, 600), folder / "logs.parquet")
-    assert main(["learn", str(folder / "logs.parquet"), "-o", str(folder / "model")]) == 0
+    logs, model = str(folder / "logs.parquet"), str(folder / "model")
+    assert main(["learn", logs, "--min-callers=1", "-o", model]) == 0
     return folder / "model"
 
 

@@ -111,10 +111,12 @@ def test_without_a_dictionary_callers_alone_count():
     assert vocabulary(rows) == dict.fromkeys(["bugün", "hava", "çok", "güzel"], True)
 
 
-def test_synthetic_speech_is_public_unless_mixed_with_calls():
-    columns = ("reference", "hypothesis", "synthetic")
-    assert vocabulary([("zorblat", "zorblat", True)], columns) == {"zorblat": True}
-    assert vocabulary([("zorblat", "zorblat", True), ("a", "a", None)], columns) == {"a": True}
+def test_a_recorded_sentence_is_one_caller_in_however_many_voices():
+    columns = ("reference", "hypothesis", "speaker", "synthetic")
+    one_sentence = [("the zorblat", "the zorblat", voice, True) for voice in "abc"]
+    assert "zorblat" not in vocabulary(one_sentence, columns)
+    one_voice = [(f"{word} zorblat", "zorblat", "a", True) for word in ("the", "a", "my")]
+    assert vocabulary(one_voice, columns)["zorblat"]
 
 
 @pytest.mark.parametrize(

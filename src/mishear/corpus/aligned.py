@@ -33,17 +33,19 @@ class Aligned(NamedTuple):
         heard = pc.if_else(self.logged(), to_arrow(self.heard.texts), None)
         return pa.table(columns | {"reference": to_arrow(self.said.texts), "hypothesis": heard})
 
-    def synthetic(self) -> np.ndarray:
-        """Whether each turn is marked as no caller's speech, as `mishear record` marks its own."""
-        if "synthetic" not in self.turns.column_names:
-            return np.zeros(self.turns.num_rows, bool)
-        marks = pc.utf8_lower(self.turns["synthetic"].cast(pa.string()))
-        return pc.equal(marks, "true").fill_null(False).to_numpy()
-
     def named_callers(self) -> np.ndarray:
-        """A hash of each turn's `speaker`, else of its `dialogue`, else 0."""
+        """A hash of each turn's `speaker`, else of its `dialogue`, else 0.
+
+        A `synthetic` turn's speaker is only a voice, and its sentence may have been recorded many
+        times. So its caller is its dialogue, else its sentence.
+        """
         speakers, dialogues = (column_hashes(self.turns, name) for name in ("speaker", "dialogue"))
-        return np.where(speakers != 0, speakers, dialogues)
+        callers = np.where(speakers != 0, speakers, dialogues)
+        if "synthetic" not in self.turns.column_names:
+            return callers
+        marks = pc.utf8_lower(self.turns["synthetic"].cast(pa.string()))
+        authors = np.where(dialogues != 0, dialogues, column_hashes(self.turns, "reference"))
+        return np.where(pc.equal(marks, "true").fill_null(False).to_numpy(), authors, callers)
 
     def callers(self) -> np.ndarray:
         """A key for each turn's caller. A turn that names none is a caller of its own."""

@@ -35,8 +35,7 @@ class Counter:
     """A model keeps the table under its name, so a base model's rows are added to the new ones."""
 
     def of(self, batch: Aligned, min_callers: int) -> pl.DataFrame:
-        public = min_callers == 1 or batch.synthetic().all()
-        return self.count(batch if public else hide_addresses(batch))
+        return self.count(batch if min_callers == 1 else hide_addresses(batch))
 
     def merge(self, tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return merge(tables)

@@ -15,7 +15,7 @@ SAMPLE_BYTES = 2_400_000
 _BYTES_PER_TURN = 25
 FIELDS = (
     *("reference", "hypothesis", "confidence", "nbest", "act", "heard_act", "system_act"),
-    *("dialogue", "turn", "speaker", "condition", "task", "success", "sample"),
+    *("dialogue", "turn", "speaker", "condition", "task", "success", "sample", "synthetic"),
 )
 
 

@@ -41,7 +41,7 @@ def survey(counts: dict[str, pl.DataFrame], settings: LearnSettings) -> Evidence
     if not totals["words"]:
         raise MishearError("the corpus has no words to learn from: every reference is empty")
     sample, base = align_pairs(draw_sample(counts["turns"]), settings.language), open_base(settings)
-    min_callers = 1 if totals["synthetic"] == totals["turns"] else settings.min_callers
+    min_callers = settings.min_callers
 
     words = fit_vocabulary(ordered(counts["spellings"]))
     corpus = {name: totals[name] for name in _TOTALS} | {"sampled": sample.turns.num_rows}
@@ -70,5 +70,4 @@ def _common_runs(counts: dict[str, pl.DataFrame], language: str) -> np.ndarray:
 def _count_totals(batch: Aligned) -> pl.DataFrame:
     errors, pairs = batch.errors(), batch.logged().sum()
     totals = batch.turns.num_rows, pairs, len(batch.said.ids), errors.sum(), (errors > 0).sum()
-    counts = [int(total) for total in (*totals, batch.synthetic().sum())]
-    return pl.DataFrame({"total": [*_TOTALS, "synthetic"], "count": counts})
+    return pl.DataFrame({"total": _TOTALS, "count": [int(total) for total in totals]})

@@ -46,7 +46,7 @@ class Recorder:
             "hypothesis": best.field("hypothesis"),
             "confidence": best.field("confidence"),
             "nbest": nbest,
-            "synthetic": pa.repeat(True, len(turns)),  # No caller spoke, so learning hides nothing.
+            "synthetic": pa.repeat(True, len(turns)),
         }
         kept = {name: turns[name] for name in turns.column_names if name not in added}
         return carry_labels(pa.table(kept | added))
