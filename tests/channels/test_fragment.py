@@ -207,3 +207,22 @@ def test_dstc2_error_rate(corpora):
     sim = mishear.load(learn([logs], LearnSettings(channel="fragment")))
     real, heard = (align_pairs(turns).errors().sum() for turns in (check, sim.hear_many(check)))
     assert heard == pytest.approx(real, rel=0.1)
+
+
+def test_a_new_word_is_misheard_as_rare_words_were_and_not_as_names_were(learn_pairs):
+    ordinary = "lamp", "cloud", "spoon", "river", "chair", "bread"
+    pairs = [(word, word) for word in ordinary] + [("yes", "yes")] * 50
+    pairs += [(name, "yes") for name in ("zorblat", "quixnar")]
+    sim = mishear.load(learn_pairs(pairs, "fragment", min_callers=3), as_published=True)
+    candidates = (
+        stages.run_stages(
+            Run(sim, 500),
+            pa.table({"id": [0], "reference": ["window"]}),
+            [stages.number_samples, *STEPS[:2]],
+        )["candidates"]
+        .combine_chunks()
+        .flatten()
+        .to_pylist()
+    )
+    wrong = sum(it["draws"] for it in candidates if it["hypothesis"] != "window")
+    assert wrong / 5000 == pytest.approx(2 / 8, abs=0.03)

@@ -61,21 +61,28 @@ class Candidates(NamedTuple):
 @fork_safe
 def build_confusions(table: pl.DataFrame, vocabulary: pl.DataFrame) -> Confusions:
     """From a table like those of `count_fragments`, sorted by `said`."""
-    count, wrong = pl.col("count"), pl.col("edits") > 0
+    count, erred = pl.col("count"), pl.col("edits") > 0
     fragments = table.group_by("said", maintain_order=True).agg(
-        frequency=count.sum(), right=(count * ~wrong).sum(), errors=wrong.sum()
+        frequency=count.sum(), right=(count * ~erred).sum(), errors=erred.sum()
     )
-    errors = table.filter(wrong).with_columns(cumulative=count.cum_sum().over("said"))
+    errors = table.filter(erred).with_columns(cumulative=count.cum_sum().over("said"))
     said, heard = tokenise(fragments["said"]), tokenise(errors["heard"])
     keys, sizes = np.zeros(fragments.height, np.int64), said.sizes()
     for place in range(sizes.max(initial=0)):
         longer = np.flatnonzero(sizes > place)
         keys[longer] = mix(keys[longer], said.ids[said.offsets[longer] + place])
     ids = np.append(tokenise(vocabulary["word"]).ids, WITHHELD_ID)  # Row -1 is withheld too.
+    frequency, right = (flat(fragments[name], np.float64) for name in ("frequency", "right"))
+    # Withheld words are mostly names, and misheard far more often than the new words for which they
+    # stand. So their odds are pooled with those of the words that were said once.
+    withheld = keys == mix(0, WITHHELD_ID)
+    new = withheld | ((sizes == 1) & (frequency == 1))
+    wrong = frequency - right
+    right[withheld] = wrong[withheld] * right[new].sum() / max(wrong[new].sum(), 1)
     return Confusions(
         build_index(keys),
-        flat(fragments["frequency"], np.float64),
-        np.maximum(flat(fragments["right"], np.float64), _NEVER_RIGHT),
+        frequency,
+        np.maximum(right, _NEVER_RIGHT),
         np.concatenate([[0], np.cumsum(flat(fragments["errors"]))]),
         flat(errors["cumulative"], np.float64),
         flat(errors["edits"]),
