@@ -63,6 +63,13 @@ def spoken_pairs(
     return said, replace_rows(heard, rows, [_as_said(*pair) for pair in pairs])
 
 
+def is_heard_right(reference: str, hypothesis: str) -> bool:
+    """Whether the two differ only in how they are written."""
+    language = language_of(f"{reference} {hypothesis}")
+    said, heard = (side.spoken for side in agree(language, reference, hypothesis))
+    return words_of(said) == words_of(_as_said(said, heard))
+
+
 def read_aloud(references: Any, hypotheses: Any, language: str | None) -> tuple[pa.Array, pa.Array]:
     """Both sides with their expressions in words."""
     said, heard = to_arrow(to_strings(references)), to_arrow(to_strings(hypotheses))
