@@ -270,3 +270,11 @@ def test_three_turns_teach_their_error_rate(learn_pairs):
     model = learn_pairs(list(zip(said, ["i'm like a cow", "one more", said[2]], strict=True)))
     errors, words = word_errors(said * 100, hear_all(model, said * 100))
     assert errors.sum() / words.sum() == pytest.approx(0.6, abs=0.12)
+
+
+def test_new_text_gets_the_chosen_rate_where_privacy_withholds_rare_pairs(corpora):
+    logs, check = (pl.read_ndjson(corpora / f"japanese/{it}.jsonl") for it in ("learn", "check"))
+    sim = mishear.load(learn([logs.to_arrow()], LearnSettings(channel="contextual")), wer=0.1)
+    said = check["reference"].to_list() * 3
+    errors, words = word_errors(said, [sim.hear(text).hypothesis for text in said])
+    assert errors.sum() / words.sum() == pytest.approx(0.1, rel=0.07)

@@ -41,13 +41,21 @@ class _CallerCounter(Counter):
         return commonest(common, COMMON_RUNS_PER_BUCKET)
 
 
-def _count_callers(batch: Aligned, enough: int) -> pl.DataFrame:
+def common_without(sample: Aligned, held: np.ndarray, min_callers: int) -> np.ndarray:
+    """Hashes of the runs that are common in a sample without the rows `held`."""
+    rest = np.ones(sample.turns.num_rows, bool)
+    rest[held] = False
+    callers = _count_callers(sample, min_callers, rest)
+    return caller_counter(min_callers).prune(callers)["run"].to_numpy()
+
+
+def _count_callers(batch: Aligned, enough: int, wanted: np.ndarray | None = None) -> pl.DataFrame:
     """A row for each `run` and `caller`. Caller 0 is a turn that names none, and is never equal."""
-    misheard = batch.errors() > 0
-    found = [*_runs(batch.said, np.ones_like(misheard)), *_runs(batch.heard, misheard)]
+    wanted = np.ones(batch.turns.num_rows, bool) if wanted is None else wanted
+    found = [*_runs(batch.said, wanted), *_runs(batch.heard, wanted & (batch.errors() > 0))]
     if "act" in batch.turns.column_names:  # Acts are said as the logs write them: "at 7".
         written = tokenise(batch.turns["reference"])
-        found += _runs(written, written.signatures() != batch.said.signatures())
+        found += _runs(written, wanted & (written.signatures() != batch.said.signatures()))
     runs, turns = map(np.concatenate, zip(*found, strict=True))
     kept = _first_callers(runs, batch.callers()[turns], enough)
     return pl.DataFrame({"run": runs[kept], "caller": batch.named_callers()[turns[kept]]})

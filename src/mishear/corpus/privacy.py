@@ -60,6 +60,11 @@ class Privacy:
     def public(self) -> bool:
         return self.min_callers == 1
 
+    @cached_property
+    def withholds_rare_pairs(self) -> bool:
+        """As in Japanese, where most words are single characters."""
+        return not self.public and 2 * _is_piece(self.words).sum() > len(self.words)
+
     def is_common(self, wording: Wording) -> np.ndarray:
         """Whether each run may be replayed, and so stored whatever its length."""
         runs = runs_of(wording)

@@ -49,7 +49,7 @@ def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
 
     A small sample is all needed, and is measured as it is.
     """
-    held, model = next(evidence.folds())[1], evidence.model
+    (turns, held), model = next(evidence.folds()), evidence.model
     if len(held.said.ids) < _FEWEST_WORDS:
         return model, evidence.sample.said
     model = language_without(evidence, held)
@@ -57,7 +57,7 @@ def _held_out(evidence: Evidence) -> tuple[Model, Tokens]:
         rest = subtract(model.tables["fragments"], evidence.recount(FRAGMENTS, held))
         model |= Model(tables={"fragments": rest})
     if "contextual" in model.manifest["channels"]:
-        model |= Model(tables=counts_without(evidence, model.tables, held))
+        model |= Model(tables=counts_without(evidence, model.tables, turns, held))
     return model, held.said
 
 

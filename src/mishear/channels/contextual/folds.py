@@ -4,7 +4,7 @@ A turn whose own errors were in the record would look easier to predict than any
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,13 @@ import pyarrow as pa
 
 from mishear.channels.base import Channel
 from mishear.channels.batch import to_references
-from mishear.channels.contextual.counts import COUNTERS, to_stored
+from mishear.channels.contextual.counts import COUNTERS, NOT_WORDS, to_stored, with_words
 from mishear.channels.contextual.lexicon import Lexicon
 from mishear.channels.contextual.record import Record
 from mishear.channels.contextual.storing import load_record
 from mishear.compiled.strings import Strings, to_arrow
 from mishear.corpus.aligned import Aligned
+from mishear.corpus.callers import common_without
 from mishear.corpus.counts import subtract
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
@@ -35,18 +36,31 @@ def make_folds(
     evidence: Evidence, tables: Mapping[str, pl.DataFrame], lexicon: Lexicon
 ) -> list[Fold]:
     return [
-        Fold(turns, load_record(lexicon, {**tables, **counts_without(evidence, tables, held)}))
+        Fold(
+            turns, load_record(lexicon, {**tables, **counts_without(evidence, tables, turns, held)})
+        )
         for turns, held in evidence.folds(evidence.fewest_folds)
     ]
 
 
 def counts_without(
-    evidence: Evidence, tables: Mapping[str, pl.DataFrame], held: Aligned
+    evidence: Evidence, tables: Mapping[str, pl.DataFrame], turns: np.ndarray, held: Aligned
 ) -> dict[str, pl.DataFrame]:
-    return {
-        name: subtract(tables[name], to_stored(evidence.recount(counter, held), evidence.word_ids))
+    """`held` is these `turns` of the sample."""
+    ids, privacy, totals = evidence.word_ids, evidence.privacy, evidence.model.manifest["corpus"]
+    rest = {
+        name: subtract(tables[name], to_stored(evidence.recount(counter, held), ids))
         for name, counter in COUNTERS.items()
     }
+    # A held turn also helped its own pairs to be common, and so to be in the record at all. That
+    # can be undone only where every caller is in the sample.
+    if privacy.withholds_rare_pairs and totals["sampled"] == totals["turns"] and not evidence.base:
+        common = common_without(evidence.sample, turns, privacy.min_callers)
+        privacy, words = replace(privacy, common_runs=common), np.concatenate([ids, NOT_WORDS])
+        for name, counter in COUNTERS.items():
+            counts = pl.DataFrame(with_words(rest[name], words))
+            rest[name] = to_stored(counter.masked(counts, privacy), ids)
+    return rest
 
 
 @dataclass
