@@ -121,9 +121,9 @@ def describe_members(kind: type) -> Iterator[str]:
             case ast.AnnAssign(target=ast.Name(name)), _ if kind.__name__ in GIVEN:
                 yield f"- `{name}`"
             case ast.FunctionDef(name=name) as method, _ if not name.startswith("_"):
-                if text := ast.get_docstring(method):
+                if summary := ast.get_docstring(method):
                     member = getattr(kind, name)
-                    yield item(name + (parameters(member) if callable(member) else ""), text)
+                    yield item(name + (parameters(member) if callable(member) else ""), summary)
 
 
 def item(name: str, text: str) -> str:
