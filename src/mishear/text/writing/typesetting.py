@@ -70,9 +70,10 @@ def room_to_typeset(
     words, count = room_for_words(room), len(drafts.offsets) - 1
     size = len(drafts.data) * 5 // 4 + 4 * count + _GROWTH * room
     out = Strings(np.empty(size, np.uint8), np.zeros(count + 1, np.int64))
-    scratch = words, np.empty_like(words.ids), *np.empty((2, room), np.uint8)
+    scratch = words, np.empty_like(words.ids), np.empty(room, bool), np.empty(room, np.uint8)
     taken = np.zeros(len(typography.variants.chances) + 1, np.int64)
-    return Job(typography, drafts, lists, keys, taken, *scratch, out, *np.zeros((2, count), bool))
+    numeric, repeated = np.zeros((2, count), bool)
+    return Job(typography, drafts, lists, keys, taken, *scratch, out, numeric, repeated)
 
 
 @kernel

@@ -25,7 +25,7 @@ class Writer:
         counts, self.language = Counts(habits), language_named(language)
         self.expressions = ExpressionWriter(counts.rows("form"), self.language)
         digits = not self.expressions.only_words
-        self.typography = fit_typography(counts, vocabulary, self.language, digits)
+        self.typography = pin(fit_typography(counts, vocabulary, self.language, digits))
 
     def write_lists(
         self, drafts: Any, lists: np.ndarray, references: Any, keys: np.ndarray
