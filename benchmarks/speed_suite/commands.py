@@ -19,14 +19,16 @@ def transforms(inputs: Inputs) -> Iterator[Row]:
     """With rows that cost next to nothing to get, and between Beam's own reader and writer."""
     size, names = inputs.size(_PIPELINE_ROWS), ["`Simulate`", "stages", "fragment stages"]
     for ends in ("alone", "JSON Lines"):
-        peer, *ours = _pipelines(inputs, ["nlpaug", *names], ends)
+        peer, *ours = (whole for _, whole in _pipelines(inputs, ["nlpaug", *names], ends))
         for name, spent in zip(names, ours, strict=True):
             yield Row(f"{name} on dicts, {ends}", Cost(spent), size, {_IN_BEAM: size / peer})
 
 
 def simulate(inputs: Inputs) -> Iterator[Row]:
     size, model, out = inputs.size(10_000_000), inputs.model("short"), inputs.folder / "out.parquet"
-    peer = inputs.size(_PIPELINE_ROWS) / _pipelines(inputs, ["nlpaug"], "Parquet")[0]
+    # The peer runs on fewer rows, and must not lose by it, so its start-up is taken off.
+    [(start, whole)] = _pipelines(inputs, ["nlpaug"], "Parquet")
+    peer = inputs.size(_PIPELINE_ROWS) / (whole - start)
     mishear("simulate", model, inputs.file("short", 1000, "parquet"), "-o", out)
     turns = inputs.file("short", size, "parquet")
     cost, note = (
@@ -115,7 +117,7 @@ def _best(*arguments: object) -> Cost:
     return min((mishear(*arguments) for _ in range(2)), key=lambda cost: cost.cpu)
 
 
-def _pipelines(inputs: Inputs, names: list[str], ends: str) -> list[float]:
+def _pipelines(inputs: Inputs, names: list[str], ends: str) -> list[list[float]]:
     from speed_suite.pipelines import seconds
 
     suffix = "jsonl" if ends == "JSON Lines" else "parquet"

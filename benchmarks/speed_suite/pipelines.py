@@ -1,7 +1,6 @@
 """Pipelines of one dict a row: around nlpaug, and around the public PTransforms."""
 
 import json
-import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -29,11 +28,10 @@ _STAGES = {
 }
 
 
-def seconds(names: list[str], model: str, ends: str, few: Path, turns: Path) -> list[float]:
-    """Of CPU for `turns`, each after a run on `few` that pays for imports and for loading code."""
-    logging.disable(logging.WARNING)
+def seconds(names: list[str], model: str, ends: str, few: Path, turns: Path) -> list[list[float]]:
+    """Of CPU for `few` and for `turns`, after a run that pays for imports and for loading code."""
     runs = [partial(cpu_seconds, _run, name, model, _ENDS[ends]) for name in names]
-    return [(run(few), run(turns))[1] for run in runs]
+    return [list(map(run, (few, few, turns)))[1:] for run in runs]
 
 
 def _run(name: str, model: str, ends: Callable[[str], Any], turns: Path) -> None:

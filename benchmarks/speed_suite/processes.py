@@ -1,5 +1,6 @@
 """Measure a call's CPU time, or a command's time and peak memory on two cores."""
 
+import logging
 import os
 import random
 import subprocess
@@ -55,7 +56,7 @@ def in_new_process(task: Callable[..., Result], *arguments: object) -> Result:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [random.choice(sorted(cores))])
     try:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        with ProcessPoolExecutor(1, get_context("spawn"), logging.disable) as process:
             return process.submit(task, *arguments).result()
     finally:
         os.sched_setaffinity(0, cores)
