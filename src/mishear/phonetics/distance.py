@@ -26,6 +26,8 @@ _SYMBOLS = [*PHONES, *(STRESS + symbol for symbol in PHONES), BOUNDARY]
 _CODES = {symbol: code for code, symbol in enumerate(_SYMBOLS)}
 _STRESSED, _BOUNDARY = len(PHONES), _CODES[BOUNDARY]
 _SPACE = ord(" ")
+_LANES = 32
+_ENDED = -1_000_000  # In a lane with no phones left, so that no pairing saves anything.
 
 
 class Sounds(NamedTuple):
@@ -90,11 +92,25 @@ def to_query(pronunciation: str) -> Query:
     return Query(*np.array(described, np.int64).reshape(-1, 3).T.copy())
 
 
+class _Scratch(NamedTuple):
+    """Up to _LANES pronunciations are aligned side by side, so that the loops are vectorised."""
+
+    gains: np.ndarray
+    """By said phone and then heard phone: the cost of a deletion less that of the substitution."""
+    saved: np.ndarray
+    """By the number of phones said: the most that pairing phones saves in each lane so far."""
+    lanes: np.ndarray
+    """For each lane: its phone, that phone's insertion cost, and two sums that are under way."""
+
+
 def alignment_costs(said: Query, heard: Sounds, rows: np.ndarray) -> np.ndarray:
     """The cost, in hundredths, of hearing `said` as each of the chosen rows."""
-    work = np.empty((len(PHONES) + 1, len(said.phones)), np.int32)
-    found = np.empty(len(rows), np.int64)
-    _align(costs(), said, heard, rows, work, found)
+    size, found = len(said.phones), np.zeros(len(rows), np.int64)
+    shapes = (size, len(PHONES)), (size + 1, _LANES), (4, _LANES)
+    longest_first = np.argsort(heard.offsets[rows] - heard.offsets[rows + 1])
+    scratch = _Scratch(*(np.empty(shape, np.int32) for shape in shapes))
+    _align(costs(), said, heard, rows[longest_first], scratch, found)
+    found[longest_first] = found.copy()
     return found
 
 
@@ -117,35 +133,48 @@ def _silence() -> Sounds:
 
 @kernel
 def _align(
-    table: Costs, said: Query, heard: Sounds, rows: np.ndarray, work: np.ndarray, found: np.ndarray
+    table: Costs, said: Query, heard: Sounds, rows: np.ndarray, scratch: _Scratch, found: np.ndarray
 ) -> None:
-    """`work` has a row for each heard phone, of deletion less substitution costs, and one spare."""
-    size, column, dropped = np.uint64(len(said.phones)), work[len(table.gap)], 0
+    """Start from dropping and adding everything, and take off the most that pairing saves."""
+    dropped = 0
     for at in range(len(said.phones)):
-        deletion = _deletion(table, said, at)
+        deletion, gains = _deletion(table, said, at), scratch.gains[at]
         dropped += deletion
-        _substitutions(table, said, at, work)
-        for other in range(len(table.gap)):
-            work[other, at] = deletion - work[other, at]
-    # Touching every row first lets the processor wait for them all at once.
+        _substitutions(table, said, at, gains)
+        for other in range(len(gains)):
+            gains[other] = deletion - gains[other]
+    for first in range(0, len(rows), _LANES):
+        _align_lanes(heard, rows[first : first + _LANES], scratch, found[first:])
     for place in range(len(rows)):
-        found[place] = heard.steps[heard.offsets[rows[place]], 0]
-    for place in range(len(rows)):
-        start, stop = heard.offsets[rows[place]], heard.offsets[rows[place] + 1]
-        # Start from dropping and adding everything; the table holds the most that pairing saves.
-        total, saved = dropped, 0
-        for at in range(size):
-            column[at] = 0
-        for step in range(np.uint64(start), np.uint64(stop)):
-            phone, insertion = heard.steps[step, 0], heard.steps[step, 1]
-            total += insertion
-            diagonal, saved = 0, 0
-            for at in range(size):
-                paired = diagonal + insertion + work[phone, at]
-                diagonal = column[at]
-                saved = max(saved, max(paired, diagonal))
-                column[at] = saved
-        found[place] = total - saved
+        found[place] += dropped
+
+
+@inline
+def _align_lanes(heard: Sounds, rows: np.ndarray, scratch: _Scratch, found: np.ndarray) -> None:
+    phones, insertions = scratch.lanes[0], scratch.lanes[1]
+    diagonal, paired = scratch.lanes[2], scratch.lanes[3]
+    for lane in range(_LANES):
+        phones[lane] = 0
+        for at in range(len(scratch.saved)):
+            scratch.saved[at, lane] = 0
+    for step in range(heard.offsets[rows[0] + 1] - heard.offsets[rows[0]]):
+        for lane in range(_LANES):
+            insertions[lane], diagonal[lane] = _ENDED, 0
+        for lane in range(len(rows)):
+            place = heard.offsets[rows[lane]] + step
+            if place < heard.offsets[rows[lane] + 1]:
+                phones[lane], insertions[lane] = heard.steps[place, 0], heard.steps[place, 1]
+                found[lane] += insertions[lane]
+        for at in range(len(scratch.gains)):
+            gains, fewer, saved = scratch.gains[at], scratch.saved[at], scratch.saved[at + 1]
+            for lane in range(_LANES):
+                paired[lane] = gains[np.uint32(phones[lane])]
+            for lane in range(_LANES):
+                best = np.int32(paired[lane] + diagonal[lane] + insertions[lane])
+                diagonal[lane] = saved[lane]
+                saved[lane] = max(best, max(saved[lane], fewer[lane]))
+    for lane in range(len(rows)):
+        found[lane] -= scratch.saved[-1, lane]
 
 
 @inline
@@ -156,12 +185,12 @@ def _deletion(table: Costs, said: Query, at: int) -> int:
 
 
 @inline
-def _substitutions(table: Costs, said: Query, at: int, work: np.ndarray) -> None:
+def _substitutions(table: Costs, said: Query, at: int, row: np.ndarray) -> None:
     phone = said.phones[at]
     for heard in range(len(table.gap)):
-        work[heard, at] = table.substitution[phone, heard]
+        row[heard] = table.substitution[phone, heard]
     if table.devoiced[phone] >= 0 and _is_beside(table.is_unvoiced, said, at):
-        work[table.devoiced[phone], at] *= DEVOICED
+        row[table.devoiced[phone]] *= DEVOICED
     for step in range(-1, 2, 2):
         other = at + step
         while 0 <= other < len(said.phones) and table.series[said.phones[other]] < 0:
@@ -171,7 +200,7 @@ def _substitutions(table: Costs, said: Query, at: int, work: np.ndarray) -> None
             and table.series[said.phones[other]] == table.series[phone]
         ):
             share = STRESSED_HARMONY if said.stressed[other] else HARMONY
-            work[said.phones[other], at] *= share
+            row[said.phones[other]] *= share
 
 
 @inline

@@ -67,8 +67,7 @@ class Grammar:
 
     def rivals_of(self, variants: list[str], own: int = -1) -> tuple[Found, np.ndarray]:
         """The phrases other than `own` that these sounds may be heard as, and the odds of each."""
-        found = self._rivals.of(variants, _RIVALS)
-        found = Found(*(column[found.entries != own] for column in found))
+        found = self._rivals.of(variants, _RIVALS, own)
         bias = np.where(found.closest > 0, self.constants.grammar_bias, 0.0)
         return found, np.exp(bias - self.constants.grammar_sharpness * found.distances)
 

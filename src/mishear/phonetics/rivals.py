@@ -39,17 +39,19 @@ class Rivals:
             None if handicaps is None else handicaps[self._owners],
         )
 
-    def of(self, said: Sequence[str], k: int) -> Found:
-        """The owners of each variant's `k` likeliest pronunciations. With none, silence's."""
+    def of(self, said: Sequence[str], k: int, own: int = -1) -> Found:
+        """The owners, but `own`, of each variant's `k` likeliest pronunciations, or silence's."""
         usual, *others = said or [""]
         searches = [self._index.nearest(usual, k)]
         if usual.count(" ") < _LONG:
             searches += [self._index.nearest(variant, k) for variant in others]
         else:
-            near = searches[0][0][searches[0][1] < _REACH]
-            searches += [(near, self._index.distances(variant, near)) for variant in others]
+            rows, apart = searches[0]
+            if len(near := rows[(apart < _REACH) & (self._owners[rows] != own)]):
+                searches += [(near, self._index.distances(variant, near)) for variant in others]
         rows, apart = map(np.concatenate, zip(*searches, strict=True))
         order = np.argsort(apart, kind="stable")
+        order = order[self._owners[rows[order]] != own]
         owners, apart = self._owners[rows[order]], apart[order]
         entries, first, groups = np.unique(owners, return_index=True, return_inverse=True)
         likeness = np.bincount(groups, self._likeness(apart), len(entries))
