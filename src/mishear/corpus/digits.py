@@ -4,20 +4,18 @@ import numpy as np
 import polars as pl
 
 from mishear.corpus.runs import Runs
+from mishear.text.expressions.english import REPEATS, VALUES
 
 LONGEST_NUMBER = 4
 """The most digits in a row that a model stores."""
 
-_ONE_DIGIT = (
-    "zero oh nought one two three four five six seven eight nine double triple hundred thousand "
+# Other languages' digits count in any corpus, as a caller may dictate in their own.
+_OTHER_DIGITS = (
     "cero uno dos tres cuatro cinco seis siete ocho nueve zéro un deux trois quatre cinq sept huit "
     "neuf null eins zwei zwo drei vier fünf sechs sieben acht neun 〇 零 一 二 三 四 五 六 七 八 九"
 )
-_TWO_DIGITS = (
-    "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty "
-    "forty fifty sixty seventy eighty ninety"
-)
-NUMBER_NAMES = dict.fromkeys(_ONE_DIGIT.split(), 1) | dict.fromkeys(_TWO_DIGITS.split(), 2)
+_ONE_DIGIT = ["oh", "nought", "hundred", "thousand", *REPEATS, *_OTHER_DIGITS.split()]
+NUMBER_NAMES = {word: len(str(n)) for word, n in VALUES.items()} | dict.fromkeys(_ONE_DIGIT, 1)
 
 
 def digits_in(words: pl.Series) -> np.ndarray:

@@ -7,6 +7,9 @@ from mishear.compiled.jit import flat
 from mishear.errors import MishearError
 from mishear.schemas import RESULTS
 
+FEATURES = "_error_features"
+"""`Hypotheses.error_features`, as a column that lives from mishearing to scoring."""
+
 
 def repeat_turns(turns: pa.Table, samples: int = 1) -> pa.Table:
     """Copies of each turn, numbered in `sample`, without any results that it came with."""
@@ -56,6 +59,14 @@ def put_result(turns: pa.Table, name: str, values: pa.Array) -> pa.Table:
     entries = pa.StructArray.from_arrays([fields[name] for name in names], names)
     turns = put(turns, "nbest", pa.LargeListArray.from_arrays(offsets, entries))
     return put(turns, name, values.take(offsets[:-1]))
+
+
+def error_features(turns: pa.Table) -> np.ndarray:
+    return flat(whole(turns[FEATURES]).flatten()).reshape(-1, 3)
+
+
+def put_error_features(turns: pa.Table, features: np.ndarray) -> pa.Table:
+    return put(turns, FEATURES, pa.FixedSizeListArray.from_arrays(features.ravel(), 3))
 
 
 def whole(column: pa.ChunkedArray) -> pa.Array:

@@ -9,11 +9,20 @@ from mishear.compiled.random import mix
 from mishear.corpus.aligned import align_pairs
 from mishear.corpus.sample import column_hashes
 from mishear.simulation.blocks import Run
-from mishear.simulation.columns import hypotheses_of, list_offsets, put, put_result, whole
-from mishear.simulation.stages import CUES, Stage
+from mishear.simulation.columns import (
+    FEATURES,
+    error_features,
+    hypotheses_of,
+    list_offsets,
+    put,
+    put_error_features,
+    put_result,
+    whole,
+)
+from mishear.simulation.stages import Stage
 
-_TEXTS = "_cues_of"
-"""A hash of the texts that `CUES` describes."""
+_TEXTS = "_features_of"
+"""A hash of the texts that `FEATURES` describes."""
 
 
 def run_after_edits(stage: Stage, run: Run, turns: pa.Table) -> pa.Table:
@@ -21,9 +30,9 @@ def run_after_edits(stage: Stage, run: Run, turns: pa.Table) -> pa.Table:
         edited = flat(turns[_TEXTS]) != _hash_texts(turns)
         turns = turns.drop_columns(_TEXTS)
         if edited.any():
-            turns = _renew_cues(run, _lead_lists_with_hypothesis(turns), edited)
+            turns = _renew_features(run, _lead_lists_with_hypothesis(turns), edited)
     turns = stage(run, turns)
-    return put(turns, _TEXTS, _hash_texts(turns)) if CUES in turns.column_names else turns
+    return put(turns, _TEXTS, _hash_texts(turns)) if FEATURES in turns.column_names else turns
 
 
 def _lead_lists_with_hypothesis(turns: pa.Table) -> pa.Table:
@@ -33,12 +42,12 @@ def _lead_lists_with_hypothesis(turns: pa.Table) -> pa.Table:
     return put_result(turns, "hypothesis", pc.replace_with_mask(entries, leads, best))
 
 
-def _renew_cues(run: Run, turns: pa.Table, stale: np.ndarray) -> pa.Table:
+def _renew_features(run: Run, turns: pa.Table, stale: np.ndarray) -> pa.Table:
     pairs = turns.select(["reference", "hypothesis"]).filter(stale)
     aligned = align_pairs(pairs, run.blocks.model.manifest.get("language"))
-    cues = flat(whole(turns[CUES]).flatten()).reshape(-1, 3).copy()
-    cues[stale] = np.c_[aligned.heard.signatures(), aligned.heard.sizes(), aligned.errors()]
-    return put(turns, CUES, pa.FixedSizeListArray.from_arrays(cues.ravel(), 3))
+    features = error_features(turns).copy()
+    features[stale] = np.c_[aligned.heard.signatures(), aligned.heard.sizes(), aligned.errors()]
+    return put_error_features(turns, features)
 
 
 def _hash_texts(turns: pa.Table) -> np.ndarray:

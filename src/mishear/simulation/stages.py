@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mishear.channels.batch import Hypotheses, References, context_hashes, to_references
-from mishear.compiled.jit import flat
 from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
 from mishear.compiled.strings import to_arrow, to_strings
@@ -24,9 +23,12 @@ from mishear.semantics.keys import understanding
 from mishear.semantics.questions import system_acts
 from mishear.simulation.blocks import Run
 from mishear.simulation.columns import (
+    FEATURES,
+    error_features,
     hypotheses_of,
     list_offsets,
     put,
+    put_error_features,
     put_result,
     repeat_turns,
     whole,
@@ -38,9 +40,6 @@ Stage = Callable[[Run, pa.Table], pa.Table]
 
 SPOKEN = "_spoken"
 """A column that lives from `speak_expressions` to `write_hypotheses`."""
-
-CUES = "_cues"
-"""A column that lives from `mishear_words` to `score_confidence`."""
 
 
 def number_samples(run: Run, turns: pa.Table) -> pa.Table:
@@ -96,7 +95,7 @@ def mishear_words(run: Run, turns: pa.Table) -> pa.Table:
 
 
 def put_hypotheses(run: Run, turns: pa.Table, heard: Hypotheses) -> pa.Table:
-    turns = put(turns, CUES, pa.FixedSizeListArray.from_arrays(heard.error_features.ravel(), 3))
+    turns = put_error_features(turns, heard.error_features)
     texts = to_arrow(heard.texts, heard.offsets[-1])
     turns = _put_lists(run, turns, texts, heard.offsets)
     return turns if SPOKEN in turns.column_names else _write(run, turns)
@@ -141,7 +140,7 @@ def _act_keys(run: Run, turns: pa.Table) -> np.ndarray:
 
 def score_confidence(run: Run, turns: pa.Table) -> pa.Table:
     """Add `confidence`, which is null where the model has no scores to draw from."""
-    if CUES not in turns.column_names:
+    if FEATURES not in turns.column_names:
         raise MishearError("confidence is scored after the words have been misheard")
     offsets, cells = list_offsets(turns), run.blocks.channel.cells(run.grammar)
     scores = pa.nulls(offsets[-1], pa.float64())
@@ -150,11 +149,10 @@ def score_confidence(run: Run, turns: pa.Table) -> pa.Table:
         if BY_ACT in cells.levels and {"act", "heard_act"} <= set(turns.column_names):
             understood = understanding(turns["act"], turns["heard_act"])
         keys, context = turn_keys(turns, run.seed)[0], context_hashes(turns)
-        features = flat(whole(turns[CUES]).flatten()).reshape(-1, 3)
-        drawn = np.empty(offsets[-1])
+        features, drawn = error_features(turns), np.empty(offsets[-1])
         draw_scores(pin(Scoring(cells, keys, context, offsets, features, understood, drawn)))
         scores = pa.array(drawn)
-    turns = put_result(turns.drop_columns(CUES), "confidence", scores)
+    turns = put_result(turns.drop_columns(FEATURES), "confidence", scores)
     results = [name for name in RESULTS if name in turns.column_names]
     others = [at for at, name in enumerate(turns.column_names) if name not in results]
     return turns.select([*others, *results])

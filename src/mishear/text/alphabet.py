@@ -17,7 +17,7 @@ SEPARATOR, LETTER, APOSTROPHE, SYLLABLE, ACCENT = range(5)
 
 _TABLE_SIZE = 0x20000  # Beyond it lie only more ideographs, tags and private characters.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-_UNSPACED_SCRIPTS = [
+UNSPACED_SCRIPTS = [
     (0x0E00, 0x0EFF),  # Thai, Lao
     (0x1000, 0x109F),  # Myanmar
     (0x1780, 0x17FF),  # Khmer
@@ -67,7 +67,7 @@ def fold(text: str) -> str:
 def _roles(characters: str) -> np.ndarray:
     category = _codes("".join(map(unicodedata.category, characters)))[::2]
     roles = np.where((category == ord("L")) | (category == ord("N")), LETTER, SEPARATOR)
-    for first, last in _UNSPACED_SCRIPTS:
+    for first, last in UNSPACED_SCRIPTS:
         block = roles[first : last + 1]
         block[block == LETTER] = SYLLABLE
     roles[category == ord("M")] = ACCENT

@@ -17,7 +17,7 @@ is_letter = re.compile(rf"[^\W{UNSPACED}]").match
 
 
 @dataclass(slots=True)
-class Source:
+class SpokenExpression:
     """An expression of the input, its text there, and the words in which it was said."""
 
     expression: Expression
@@ -28,7 +28,7 @@ class Source:
 @dataclass(slots=True)
 class Speech:
     text: str
-    sources: list[Source]
+    sources: list[SpokenExpression]
 
 
 def speak(text: str, language: str = "en", key: int = 0) -> str:
@@ -36,10 +36,13 @@ def speak(text: str, language: str = "en", key: int = 0) -> str:
     return speech_of(language_named(language), text, key).text
 
 
-@lru_cache(maxsize=16_384)  # Writing asks again for what was just spoken, a batch later.
 def speech_of(language: Language, text: str, key: int) -> Speech:
     found = language.find_written(text)
     return spoken_as(text, found, readings(language, text, found, key))
+
+
+recent_speech = lru_cache(maxsize=16_384)(speech_of)
+"""Writing asks again for what was just spoken, a batch later."""
 
 
 def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None) -> pa.Array:
@@ -48,7 +51,7 @@ def speak_many(texts: Any, language: str = "en", keys: np.ndarray | None = None)
     rows = matching(texts, grammar.clue)
     chosen = [0] * len(rows) if keys is None else keys[rows].tolist()
     pairs = zip(texts.take(rows).to_pylist(), chosen, strict=True)
-    return replace_rows(texts, rows, [speech_of(grammar, *pair).text for pair in pairs])
+    return replace_rows(texts, rows, [recent_speech(grammar, *pair).text for pair in pairs])
 
 
 def readings(language: Language, text: str, found: list[Found], key: int) -> list[str]:
@@ -65,7 +68,7 @@ def spoken_as(text: str, found: list[Found], said: list[str]) -> Speech:
     spoken, sources, at = "", [], 0
     for place, (start, stop, expression) in enumerate(found):
         before, words = text[at:start], said[place]
-        sources.append(Source(expression, text[start:stop], words))
+        sources.append(SpokenExpression(expression, text[start:stop], words))
         if not at and not before.strip() and text != text.lower():
             words = words[0].upper() + words[1:]
         touches = is_letter(text, stop) and is_letter(words)  # As in "#5" and "5%off".

@@ -5,13 +5,12 @@ from collections.abc import Collection
 from decimal import Decimal
 
 from mishear.text.expressions import english
-from mishear.text.expressions.expression import Expression, Found, Kind
+from mishear.text.expressions.expression import AMOUNTS, Expression, Found, Kind
 from mishear.text.expressions.languages import Language, language_of, split_text
 from mishear.text.speaking import readings, spoken_as
 from mishear.text.tokens import normalise
 from mishear.text.variants import VARIANTS
 
-_AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
 _DAY_FIRST = re.compile(rf"\b(?:the )?(\d\d?) (?:of )?({'|'.join(english.MONTHS)})\b")
 _SPELLINGS = {
     phrase: min(phrase, *others)
@@ -78,7 +77,7 @@ def _spoken_values(language: Language, text: str) -> list[str]:
 
 def _value(expression: Expression) -> str:
     kind, value, unit, scale = expression
-    if kind in _AMOUNTS:
+    if kind in AMOUNTS:
         number = Decimal(value) * english.SCALES.get(scale, 1)
         return f"{number.normalize():f}{'£' if unit == 'lb' else unit}"  # Both are pounds.
     if kind == Kind.TIME:

@@ -26,6 +26,9 @@ class Kind:
     ABBREVIATION = "abbreviation"
 
 
+AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
+
+
 class Expression(NamedTuple):
     kind: str
     value: str

@@ -6,10 +6,11 @@ from copy import copy
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
+from mishear.text.alphabet import UNSPACED_SCRIPTS
 from mishear.text.expressions import readings, spoken, written
 from mishear.text.expressions.expression import REMEMBERED, Expression, Found, Kind
 
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff"
+UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_SCRIPTS)
 """For a character class: the scripts in which each character is a word."""
 
 _WORD = re.compile(rf"([{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][^\W_{UNSPACED}]+)*)")

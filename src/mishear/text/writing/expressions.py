@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from mishear.text.expressions.expression import REMEMBERED, Expression, Found, Kind
 from mishear.text.expressions.languages import UNSPACED, Language, find_word, split_text
-from mishear.text.speaking import Source, Speech, is_letter
+from mishear.text.speaking import Speech, SpokenExpression, is_letter
 from mishear.text.values import spoken_expressions
 from mishear.text.writing import forms, typesetting
 from mishear.text.writing.forms import ONE, TENS, WORDS
@@ -30,7 +30,7 @@ class Aside:
     draft: str
     """With a placeholder, which typesetting cannot harm, in place of each of `texts`."""
     texts: list[str]
-    sources: list[Source]
+    sources: list[SpokenExpression]
 
 
 class _Shares(NamedTuple):
@@ -104,7 +104,7 @@ class ExpressionWriter:
         first, *rest = text.split(_PLACEHOLDER)
         return first + "".join(map(_joined, aside.texts, rest))
 
-    def _write_spoken(self, parts: list[str], sources: list[Source], key: int) -> str:
+    def _write_spoken(self, parts: list[str], sources: list[SpokenExpression], key: int) -> str:
         """Write the expressions that every second part makes, whatever the input was."""
         hypothesis = "".join(parts)
         if "dot" in hypothesis.lower():  # Any word can be part of an address.
@@ -128,7 +128,7 @@ class ExpressionWriter:
     def _text(
         self,
         expression: Expression,
-        like: Source | None,
+        like: SpokenExpression | None,
         intact: bool,
         before: str,
         after: str,

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from mishear.compiled.strings import to_arrow, to_strings
 from mishear.text.expressions import english
-from mishear.text.expressions.expression import REMEMBERED, Expression, Kind
+from mishear.text.expressions.expression import AMOUNTS, REMEMBERED, Expression, Kind
 from mishear.text.expressions.languages import (
     Language,
     language_named,
@@ -45,7 +45,6 @@ _FORMS: dict[str, tuple[str, ...]] = {
 }
 _HOURS = frozenset(map(str, range(1, 13)))
 _GROUPS = {7: (3, 4), 10: (3, 3, 4), 11: (1, 3, 3, 4), 16: (4, 4, 4, 4)}
-_AMOUNTS = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.MEASURE)
 _has_word = re.compile(r"[a-z]{3}|[A-Z]{5}").search
 
 ONE, SMALL, TENS = range(3)
@@ -90,7 +89,7 @@ def class_of(expression: Expression, before: str) -> tuple[str, int]:
         return f"{kind} m" if unit else kind, SMALL + (value[-2:] != "00")
     if kind == Kind.NUMBER and before == "at" and value in _HOURS and not scale:
         return "hour", SMALL
-    if kind in _AMOUNTS:
+    if kind in AMOUNTS:
         size = 7 if "." in value else 6 if scale else min(len(value.lstrip("-")), 5)
         return f"{kind} {unit}".strip(), ONE if value == "1" and not unit and not scale else size
     if kind == Kind.ORDINAL:
@@ -102,7 +101,7 @@ def class_of(expression: Expression, before: str) -> tuple[str, int]:
 
 def _fields(expression: Expression) -> dict[str, str]:
     kind, value, unit, scale = expression
-    if kind in _AMOUNTS:
+    if kind in AMOUNTS:
         whole, point, fraction = value.partition(".")
         grouped = f"{int(whole):,}" if len(whole) > 3 else whole
         rest = f"{point}{fraction} {scale}" if scale else point + fraction

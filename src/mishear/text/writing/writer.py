@@ -12,7 +12,7 @@ from mishear.compiled.pinned import pin
 from mishear.compiled.random import mix
 from mishear.compiled.strings import Strings, hash_strings, to_arrow, to_strings
 from mishear.text.expressions.languages import language_named
-from mishear.text.speaking import Speech, matching, replace_rows, speech_of
+from mishear.text.speaking import Speech, matching, recent_speech, replace_rows
 from mishear.text.writing.expressions import FENCE, Aside, ExpressionWriter
 from mishear.text.writing.typesetting import Job, room_to_typeset, typeset
 from mishear.text.writing.weights import Counts, fit_typography
@@ -64,7 +64,7 @@ class Writer:
         rows = np.flatnonzero(has_clue[owners])
         texts, said = drafts.take(rows).to_pylist(), references.take(owners[rows]).to_pylist()
         asides = [
-            self.expressions.set_aside(text, speech_of(self.language, reference, key), key)
+            self.expressions.set_aside(text, recent_speech(self.language, reference, key), key)
             for text, reference, key in zip(texts, said, keys[owners[rows]].tolist(), strict=True)
         ]
         drafts = replace_rows(drafts, rows, [it.draft for it in asides])
