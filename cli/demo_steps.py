@@ -11,7 +11,7 @@ from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.dialogue import dialogues_about
 from mishear.errors import MishearError
 from mishear.evaluation.assessment import evaluate
-from mishear.evaluation.page.render import render_page
+from mishear.evaluation.page import render_page
 from mishear.evaluation.report import Report
 from mishear.formats import LOCAL, ReadSettings, read_turns, write_turns
 from mishear.formats.files import create_whole

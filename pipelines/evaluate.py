@@ -5,7 +5,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from mishear.evaluation.page.render import render_page
+from mishear.evaluation.page import render_page
 from mishear.evaluation.report import Report
 from mishear.storage.files import absolute, write_file
 from mishear.transforms.evaluate import Assess, TallyErrors, shared_channels

@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 import pyarrow as pa
 
 from mishear.evaluation.assessment import evaluate
-from mishear.evaluation.page.render import render_page
+from mishear.evaluation.page import render_page
 
 MARKUP = "<blink onclick='x'>\"&amp; {{ 7 * 7 }}</blink>"
 

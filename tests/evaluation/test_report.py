@@ -12,7 +12,7 @@ from mishear.evaluation.assessment import evaluate
 from mishear.evaluation.figures import FIGURES
 from mishear.evaluation.intervals import Estimate
 from mishear.evaluation.meaning import semantic_accuracy
-from mishear.evaluation.page.render import render_page
+from mishear.evaluation.page import render_page
 from mishear.evaluation.report import Phrase
 from mishear.evaluation.verdict import judge
 from mishear.text.tokens import words
