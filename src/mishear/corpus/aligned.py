@@ -1,6 +1,6 @@
 """A batch of turns, tokenised and aligned: what every counter starts from."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +32,11 @@ class Aligned(NamedTuple):
         columns = dict(zip(self.turns.column_names, self.turns.columns, strict=True))
         heard = pc.if_else(self.logged(), to_arrow(self.heard.texts), None)
         return pa.table(columns | {"reference": to_arrow(self.said.texts), "hypothesis": heard})
+
+    def take(self, rows: np.ndarray) -> "Aligned":
+        """These turns. Their spoken forms, which cost the most, are not worked out again."""
+        said, heard = (to_arrow(side.texts).take(rows) for side in (self.said, self.heard))
+        return align_texts(self.turns.take(rows), said, heard)
 
     def named_callers(self) -> np.ndarray:
         """A hash of each turn's `speaker`, else of its `dialogue`, else 0.
@@ -74,5 +79,10 @@ def align_pairs(turns: pa.Table, language: str | None = None) -> Aligned:
     references = hypotheses = turns["reference"]
     if "hypothesis" in turns.column_names:
         hypotheses = pc.coalesce(turns["hypothesis"].cast(references.type), references)
-    said, heard = map(tokenise, spoken_pairs(references, hypotheses, language))
+    return align_texts(turns, *spoken_pairs(references, hypotheses, language))
+
+
+def align_texts(turns: pa.Table, references: Any, hypotheses: Any) -> Aligned:
+    """From two texts for each turn, as they stand."""
+    said, heard = tokenise(references), tokenise(hypotheses)
     return Aligned(turns, said, heard, align(said, heard))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from mishear.compiled.random import mix, uniform
-from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import Counter
 from mishear.corpus.privacy import Privacy
 from mishear.corpus.sample import column_hashes
@@ -74,7 +74,7 @@ class Evidence:
             groups = np.where(dialogues != 0, dialogues, groups)
         folds = mix(groups, 0) % count
         for rows in (np.flatnonzero(folds == fold) for fold in np.unique(folds)):
-            yield rows, align_pairs(turns.take(rows), self.settings.language)
+            yield rows, self.sample.take(rows)
 
     def recount(self, counter: Counter, part: Aligned) -> pl.DataFrame:
         """What a part of the sample added to a count table."""

@@ -119,14 +119,17 @@ class Privacy:
 
     def _spelled(self, runs: Runs, measure: Callable[[pl.Series], np.ndarray]) -> np.ndarray:
         """A measure of each word's spelling. A word that is known by id alone may have none."""
-        if runs.tokens is None:
-            words, rows = self.words, find_many(self._rows, runs.ids)
-        else:
-            index = build_index(runs.ids)
-            distinct = np.sort(index[index[:, 1] >= 0, 1])
-            words = pl.Series(runs.tokens.spellings(distinct))
-            rows = find_many(build_index(runs.ids[distinct]), runs.ids)
-        return measure(pl.concat([words, pl.Series([""])]))[rows]
+        rows = find_many(self._rows, runs.ids)
+        measures = self._measures[measure][rows]
+        if runs.tokens is not None:
+            measures[rows < 0] = measure(pl.Series(runs.tokens.spellings(rows < 0)))
+        return measures
+
+    @cached_property
+    def _measures(self) -> dict[Callable[[pl.Series], np.ndarray], np.ndarray]:
+        """Of each word that may be stored, and last of none."""
+        words = pl.concat([self.words, pl.Series([""])])
+        return {measure: measure(words) for measure in (digits_in, _is_piece)}
 
     def _is_listed(self, hashes: np.ndarray) -> np.ndarray:
         return find_many(self._common, mix(hashes, 0)) >= 0
@@ -153,8 +156,10 @@ class Privacy:
         for side in map(runs_of, (self.sample.said, self.sample.heard)):
             starts = side.windows(size)
             rows = find_many(index, RunHasher(side.ids)(starts, starts + size))
-            found.append(np.stack([rows, callers[side.rows()[starts]]])[:, rows >= 0])
-        distinct = np.unique(np.hstack(found), axis=1)[0]
+            turns = np.searchsorted(side.offsets, starts[rows >= 0], "right") - 1
+            found.append((rows[rows >= 0], callers[turns]))
+        rows, callers = map(np.concatenate, zip(*found, strict=True))
+        distinct = rows[np.unique(mix(rows, callers), return_index=True)[1]]
         return np.bincount(distinct, minlength=len(hashes))[find_many(index, hashes)]
 
 

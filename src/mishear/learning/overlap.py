@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from mishear.compiled.random import mix
 from mishear.compiled.strings import to_arrow
-from mishear.corpus.aligned import align_pairs
+from mishear.corpus.aligned import Aligned, align_pairs
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.privacy import Privacy
 from mishear.corpus.sample import column_hashes
@@ -21,19 +21,25 @@ _MOST_FINGERPRINTS = 100_000
 
 def fit_fingerprints(evidence: Evidence) -> Model:
     """With a base model's, and the share of the new turns that it had already seen."""
-    turns, base = evidence.sample.turns, evidence.base
-    whole, distinctive = _fingerprints(evidence.model, turns)
+    sample, base = evidence.sample, evidence.base
+    if evidence.settings.language:  # Fingerprints are compared with no language given.
+        sample = align_pairs(sample.turns)
+    whole, distinctive = _fingerprints(evidence.model, sample)
     table = pl.DataFrame({"fingerprint": np.append(whole, distinctive)})
     if base is None:
         return Model(tables={"fingerprints": table})
     table = pl.concat([table, base.tables["fingerprints"]]).unique(maintain_order=True)
-    seen = {"seen_by_base": round(learned_share(base, turns), 3)}
+    seen = {"seen_by_base": round(_share(base, sample), 3)}
     return Model(seen, {"fingerprints": table.head(_MOST_FINGERPRINTS)})
 
 
 def learned_share(model: Model, turns: pa.Table) -> float:
     """An estimate of the share of `turns` that the model learned from."""
-    whole, distinctive = _fingerprints(upgrade(model), turns)
+    return _share(model, align_pairs(turns))
+
+
+def _share(model: Model, batch: Aligned) -> float:
+    whole, distinctive = _fingerprints(upgrade(model), batch)
     known = model.tables["fingerprints"]["fingerprint"].to_numpy()
     if whole in known:
         return 1.0
@@ -41,17 +47,17 @@ def learned_share(model: Model, turns: pa.Table) -> float:
     return min(1.0, float(matches / max(len(distinctive), 1)) * totals["turns"] / totals["sampled"])
 
 
-def _fingerprints(model: Model, turns: pa.Table) -> tuple[np.int64, np.ndarray]:
+def _fingerprints(model: Model, batch: Aligned) -> tuple[np.int64, np.ndarray]:
     """One of all the turns together, and one of each that is misheard and not short.
 
     Other turns recur in any two files by chance. Words that the model withholds are masked first.
     """
     privacy = Privacy.of(model.tables["vocabulary"], model.manifest["privacy"]["min_callers"])
-    batch = align_pairs(turns)
     said, heard = (
         tokenise(privacy.mask_texts(pl.Series(to_arrow(side.texts))))
         for side in (batch.said, batch.heard)
     )
-    hashes = mix(mix(said.signatures(), heard.signatures()), column_hashes(turns, "confidence"))
+    scores = column_hashes(batch.turns, "confidence")
+    hashes = mix(mix(said.signatures(), heard.signatures()), scores)
     long = batch.said.sizes() + batch.heard.sizes() >= _DISTINCTIVE_WORDS
     return mix(hashes, 0).sum(), np.unique(hashes[long & (batch.errors() > 0)])

@@ -56,7 +56,7 @@ class Rivals:
         entries, first, groups = np.unique(owners, return_index=True, return_inverse=True)
         likeness = np.bincount(groups, self._likeness(apart), len(entries))
         if len(said) > 1:
-            likeness = likeness / self._likeness(distances(said, said)).sum()
+            likeness = likeness / self._likeness(distances(said[: len(searches)], said)).sum()
         return Found(entries, -np.log(likeness) / self._sharpness, apart[first])
 
     def mean_distance(self) -> float:

@@ -107,7 +107,7 @@ def _tangled(said: Tokens, heard: Tokens, middles: _Middles) -> Iterator[tuple[A
 
 def _middles(said: Tokens, heard: Tokens) -> _Middles:
     pairs = len(said.offsets) - 1
-    middles = _Middles(*np.empty((4, pairs), np.int64), np.zeros(pairs, bool))
+    middles = _Middles._make([*np.empty((4, pairs), np.int64), np.zeros(pairs, bool)])
     _trim_all(said, heard, middles)
     return middles
 

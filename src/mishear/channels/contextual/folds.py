@@ -18,13 +18,12 @@ from mishear.channels.contextual.lexicon import Lexicon
 from mishear.channels.contextual.record import Record
 from mishear.channels.contextual.storing import load_record
 from mishear.compiled.strings import Strings, to_arrow
-from mishear.corpus.aligned import Aligned
+from mishear.corpus.aligned import Aligned, align_texts
 from mishear.corpus.callers import common_without
 from mishear.corpus.counts import subtract
 from mishear.corpus.evidence import Evidence
 from mishear.model.folder import Model
-from mishear.text.align import align, word_errors
-from mishear.text.tokens import tokenise
+from mishear.text.align import word_errors
 
 
 class Fold(NamedTuple):
@@ -81,11 +80,8 @@ class Rehearsal:
 
     def aligned(self, part: Model, draws: int) -> Iterator[tuple[Aligned, Record]]:
         for fold, references, hypotheses in self._hear(part, draws):
-            said, heard = tokenise(references), tokenise(hypotheses)
-            yield (
-                Aligned(pa.table({"hypothesis": hypotheses}), said, heard, align(said, heard)),
-                fold.record,
-            )
+            turns = pa.table({"hypothesis": hypotheses})
+            yield align_texts(turns, references, hypotheses), fold.record
 
     def _hear(self, part: Model, draws: int) -> Iterator[tuple[Fold, Strings, pa.Array]]:
         columns = [

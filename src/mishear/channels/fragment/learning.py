@@ -10,7 +10,7 @@ from mishear.channels.fragment.calibration import Fold, match_moments
 from mishear.channels.fragment.confusions import Candidates, build_confusions, confuse, split
 from mishear.channels.fragment.counting import FRAGMENTS
 from mishear.compiled.random import mix
-from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import subtract
 from mishear.corpus.evidence import Evidence
 from mishear.language.learn import language_without
@@ -32,11 +32,7 @@ def _folds(evidence: Evidence) -> Iterator[Aligned]:
     for _, fold in evidence.folds():
         if (logged := fold.logged()).any():
             words += fold.said.sizes()[logged].sum()
-            yield (
-                fold
-                if logged.all()
-                else align_pairs(fold.turns.filter(logged), evidence.settings.language)
-            )
+            yield fold.take(np.flatnonzero(logged))
         if words >= _ENOUGH_WORDS:
             return
 

@@ -6,14 +6,14 @@ import polars as pl
 from mishear.channels.lists.contexts import ALL_RIGHT, DEEPEST, EDIT_RANKS, RIGHT, WRONG, band
 from mishear.channels.lists.tables import MOST_CHANGES, UNKNOWN_WORDS
 from mishear.compiled.random import mix
-from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.aligned import Aligned, align_texts
 from mishear.corpus.counts import commonest, merge, ordered, tally
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.privacy import Privacy, hide_addresses
 from mishear.model.folder import Model
-from mishear.text.align import LONGEST_LINK, align
+from mishear.text.align import LONGEST_LINK
 from mishear.text.pairs import spoken_pairs
-from mishear.text.tokens import END, START, Tokens, tokenise
+from mishear.text.tokens import END, START, Tokens
 
 _WORDS = 60_000
 """Lists are counted until their top entries have this many."""
@@ -25,7 +25,7 @@ def fit_lists(evidence: Evidence) -> Model:
     turns = pl.DataFrame(evidence.sample.turns)
     if not isinstance(turns.schema.get("nbest"), pl.List):
         return Model()
-    turns = turns.with_columns(words=evidence.sample.heard.sizes() + 1)
+    turns = turns.with_columns(words=evidence.sample.heard.sizes() + 1).with_row_index("row")
     turns = turns.filter(pl.col("nbest").list.len() > 1, evidence.sample.logged())
     turns = turns.filter(pl.col("words").cum_sum() - pl.col("words") < _WORDS)
     if not turns.height:
@@ -39,7 +39,7 @@ def fit_lists(evidence: Evidence) -> Model:
 
 def _count_lists(turns: pl.DataFrame, evidence: Evidence) -> dict[str, pl.DataFrame]:
     language, privacy = evidence.settings.language, evidence.privacy
-    top = align_pairs(turns.select("reference", "hypothesis").to_arrow(), language)
+    top = evidence.sample.take(turns["row"].to_numpy())
     entries = turns.select(
         "reference",
         turn=pl.int_range(pl.len()),
@@ -94,7 +94,9 @@ def _errors(top: Aligned) -> pl.DataFrame:
 def _changes(top: Aligned, entries: pl.DataFrame, language: str | None) -> pl.DataFrame:
     """Each link in which an entry differs from its top one, and whether it is `new` to the list."""
     texts = spoken_pairs(entries["reference"], entries["text"], language)[1]
-    pairs = _aligned(entries, top.spoken()["hypothesis"].take(entries["turn"].to_numpy()), texts)
+    pairs = align_texts(
+        entries.to_arrow(), top.spoken()["hypothesis"].take(entries["turn"].to_numpy()), texts
+    )
     row, start, removed, at, added = (links[~pairs.right()] for links in pairs.links)
     place, words = start - pairs.said.offsets[row], _words(pairs.heard, at, added)
     changes = entries.select("turn", "rank")[row].with_columns(
@@ -112,16 +114,11 @@ def _changes(top: Aligned, entries: pl.DataFrame, language: str | None) -> pl.Da
 
 def _respellings(entries: pl.DataFrame, top: Aligned) -> pl.DataFrame:
     """An entry that is only written otherwise makes an empty change, after the first such word."""
-    pairs = _aligned(entries, entries["top"], entries["text"])
+    pairs = align_texts(entries.to_arrow(), entries["top"], entries["text"])
     rows, firsts = np.unique(pairs.links.row[~pairs.right()], return_index=True)
     place = pairs.links.said_at[~pairs.right()][firsts] - pairs.said.offsets[rows] + 1
     found = entries.select("turn", "rank")[rows]
     return found.with_columns(place=np.minimum(place, top.heard.sizes()[found["turn"]]))
-
-
-def _aligned(entries: pl.DataFrame, tops: object, texts: object) -> Aligned:
-    first, second = tokenise(tops), tokenise(texts)
-    return Aligned(entries.to_arrow(), first, second, align(first, second))
 
 
 def _words(tokens: Tokens, starts: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:

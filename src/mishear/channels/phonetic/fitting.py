@@ -31,7 +31,7 @@ from mishear.compiled.lookup import find_many
 from mishear.compiled.pinned import pin
 from mishear.compiled.strings import hash_strings
 from mishear.confidence.scale import Scale
-from mishear.corpus.aligned import Aligned, align_pairs
+from mishear.corpus.aligned import Aligned
 from mishear.corpus.evidence import Evidence
 from mishear.language.learn import language_without
 from mishear.phonetics.constants import Constants
@@ -67,7 +67,7 @@ def fit_errors(evidence: Evidence, merges: pl.DataFrame, constants: Constants) -
     if not sizes.any():
         return constants
     chosen = logged & (np.cumsum(sizes) - sizes < min(_WORDS, sizes.sum() / 3))
-    part = align_pairs(sample.turns.filter(chosen))
+    part = sample.take(np.flatnonzero(chosen))
     lexicon = Lexicon(language_without(evidence, part), pronouncer_of(evidence.model))
     cache = ChoiceCache(lexicon, merges)
     for word in part.said.spellings().unique().to_pylist():
