@@ -8,8 +8,9 @@ export MISHEAR_PRECOMPILE = 0
 demo: .venv/.base
 	$(BIN)/mishear demo
 
+# A file's tests stay on one worker, as they share its learned models.
 test: .venv/.dev
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 golden: .venv/.dev
 	MISHEAR_STORE_GOLDEN=1 $(BIN)/pytest -q tests/golden
@@ -35,6 +36,7 @@ lint: .venv/.dev
 .venv/.base: pyproject.toml setup.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src cli pipelines transforms schemas
 	-$(BIN)/python -m mishear.cli.precompile
 	touch $@
 

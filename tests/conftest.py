@@ -1,11 +1,16 @@
+import gc
+import io
 import os
 import signal
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import polars as pl
 import pytest
 from hypothesis import settings
 
+from mishear.cli.demo_steps import claim
+from mishear.cli.main import main
 from mishear.corpus.settings import LearnSettings
 from mishear.learning.fitting import learn
 from mishear.tourist import CORPUS
@@ -14,6 +19,7 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 # A shell makes its background jobs ignore Ctrl-C, which some tests send.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+gc.set_threshold(200_000)  # As the command does.
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +41,26 @@ def tourist():
 @pytest.fixture(scope="session")
 def tourist_model(tourist):
     return learn([tourist[0].to_arrow()], LearnSettings(min_callers=1))
+
+
+@pytest.fixture(scope="session")
+def tourist_folder(tourist_model, tmp_path_factory):
+    """The path of that model. Tests must not change what is there."""
+    folder = tmp_path_factory.mktemp("tourist") / "model"
+    tourist_model.write(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder that `mishear demo` filled, over an earlier demo's, and what it printed."""
+    folder = tmp_path_factory.mktemp("demo")
+    claim(folder)
+    (folder / "mine.txt").write_text("kept")
+    (folder / "acts.txt").write_text("from an earlier demo")
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main(["demo", "-o", str(folder)]) == 0
+    return folder, printed.getvalue()
 
 
 @pytest.fixture(scope="session")

@@ -45,7 +45,5 @@ def ask():
 
 
 @pytest.fixture(scope="session")
-def model(tourist_model, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bots") / "model"
-    tourist_model.write(folder)
-    return str(folder)
+def model(tourist_folder):
+    return tourist_folder

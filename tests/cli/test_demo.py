@@ -2,27 +2,23 @@ import polars as pl
 import pytest
 
 import mishear
-from mishear.cli.demo_steps import claim
 from mishear.cli.main import main
 
 
-def test_the_demo_shows_its_own_output_and_leaves_files_to_go_on_with(tmp_path, capsys):
-    claim(tmp_path)
-    (tmp_path / "mine.txt").write_text("kept")
-    (tmp_path / "acts.txt").write_text("from an earlier demo")
-    assert main(["demo", "-o", str(tmp_path)]) == 0
-    printed = capsys.readouterr().out
+def test_the_demo_shows_its_own_output_and_leaves_files_to_go_on_with(demo):
+    folder, printed = demo
     learned, held_out, simulated = (
-        pl.read_ndjson(tmp_path / f"{name}.jsonl") for name in ("learn", "check", "simulated")
+        pl.read_ndjson(folder / f"{name}.jsonl") for name in ("learn", "check", "simulated")
     )
     assert not set(learned["dialogue"]) & set(held_out["dialogue"])
-    assert simulated["act"].to_list() == (tmp_path / "acts.txt").read_text().splitlines()
+    assert simulated["act"].to_list() == (folder / "acts.txt").read_text().splitlines()
     first = simulated.row(0, named=True)
     assert f"said        {first['reference']}\n" in printed
-    again = mishear.load(tmp_path / "model").hear_act(first["act"], id=first["id"])
+    again = mishear.load(folder / "model").hear_act(first["act"], id=first["id"])
     assert (again.hypothesis, again.confidence) == (first["hypothesis"], first["confidence"])
-    assert "Word error rate" in (tmp_path / "report.html").read_text("utf-8")
-    assert (tmp_path / "mine.txt").read_text() == "kept"
+    assert "are like the real ones" in printed or "are hard to tell" in printed
+    assert "Word error rate" in (folder / "report.html").read_text("utf-8")
+    assert (folder / "mine.txt").read_text() == "kept"
 
 
 @pytest.mark.parametrize("output", [".", "acts.txt"])

@@ -20,11 +20,10 @@ print(*sys.modules)
     return set(output.splitlines()[-1].split())
 
 
-def test_hearing_imports_nothing_that_only_learning_needs(tourist_model, tmp_path):
-    tourist_model.write(tmp_path)
+def test_hearing_imports_nothing_that_only_learning_needs(tourist_folder):
     modules = imported_by(
         ["try", "whisper-small", "send $15 to my brother", "--wer", "0.3"],
-        ["try", str(tmp_path), "inform(type=bar)", "--nbest", "3"],
+        ["try", tourist_folder, "inform(type=bar)", "--nbest", "3"],
         ["inspect", "whisper-small"],
     )
     assert "mishear.channels.contextual" in modules

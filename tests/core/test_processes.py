@@ -7,7 +7,6 @@ import pickle
 import sys
 
 import polars as pl
-import pytest
 
 import mishear
 
@@ -33,13 +32,6 @@ def in_fork(function):
         process.join()
 
 
-@pytest.fixture(scope="module")
-def folder(tourist_model, tmp_path_factory):
-    path = tmp_path_factory.mktemp("forks") / "model"
-    tourist_model.write(path)
-    return path
-
-
 def hear_every_way(sim):
     entities = [{"start": 9, "end": 14, "entity": "pricerange"}]
     rows = [{"id": 1, "reference": SAID, "entities": entities}, {"id": 2, "act": "bye()"}]
@@ -54,12 +46,12 @@ def hear_every_way(sim):
     )
 
 
-def test_a_child_hears_and_loads_as_its_parent_does(folder, tourist_model, monkeypatch):
+def test_a_child_hears_and_loads_as_its_parent_does(tourist_folder, tourist_model, monkeypatch):
     monkeypatch.setattr("mishear.simulation.dial.TUNING_WORDS", 3000)
 
     def load_all():
         channels = tourist_model.manifest["channels"]
-        return [mishear.load(folder, channel=name, wer=0.2, nbest=2) for name in channels]
+        return [mishear.load(tourist_folder, channel=name, wer=0.2, nbest=2) for name in channels]
 
     expected, unused = [hear_every_way(sim) for sim in load_all()], load_all()
     inherited, loaded = in_fork(
@@ -73,8 +65,8 @@ def noise(sim):
     return (*single, *sim.hear_many([SAID] * 10)["hypothesis"].to_pylist())
 
 
-def test_each_copy_has_noise_of_its_own_unless_it_is_seeded(folder):
-    sim = mishear.load(folder, channel="fixed")
+def test_each_copy_has_noise_of_its_own_unless_it_is_seeded(tourist_folder):
+    sim = mishear.load(tourist_folder, channel="fixed")
     sim.hear(SAID, id=0)
     packed = pickle.dumps(sim)
     copies = [pickle.loads(packed), pickle.loads(packed), copy.copy(sim)]

@@ -14,21 +14,16 @@ from gymnasium.utils.env_checker import check_env
 import mishear
 from mishear.cli import dialogues as command
 from mishear.cli.main import main
-from mishear.corpus.settings import LearnSettings
 from mishear.dialogue import World, simulate_dialogues, tourist_domain, train_policy
 from mishear.dialogue.conversation import step_all
 from mishear.dialogue.environment import DialogueEnv
 from mishear.formats import read_turns
-from mishear.learning.fitting import learn
-from mishear.tourist import CORPUS
 from mishear.transforms import dialogues as transforms
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dialogues") / "model"
-    learn([read_turns(CORPUS).slice(0, 1500)], LearnSettings(channel="contextual")).write(folder)
-    return str(folder)
+def model(tourist_folder):
+    return tourist_folder
 
 
 @pytest.fixture

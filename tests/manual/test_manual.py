@@ -42,10 +42,10 @@ def test_shown_output_is_what_the_command_prints(page):
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory):
+def clone(demo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     shutil.copytree(ROOT / "examples", folder / "examples")
-    assert main(["demo", "-o", str(folder / "demo")]) == 0
+    shutil.copytree(demo[0], folder / "demo")
     return folder
 
 
