@@ -15,7 +15,7 @@ from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.errors import MishearError
 from mishear.language.general import general_english
 from mishear.learning.fitting import learn
-from mishear.phonetics.pronounce import Pronouncer
+from mishear.phonetics.english import cmudict
 from mishear.text.align import word_errors
 from mishear.text.tokens import tokenise
 
@@ -77,7 +77,7 @@ def test_one_long_invention_in_a_small_corpus_does_not_become_a_habit(learn_pair
 
 def test_unseen_words_are_misheard_like_rare_ones_as_sound_alikes(learn_pairs):
 
-    listed, rng = set(Pronouncer().dictionary()["word"]), random.Random(2)
+    listed, rng = set(cmudict()["word"]), random.Random(2)
     rare = sorted(w for w in listed if len(w) == 7 and w.isalpha() and w + "s" in listed)
     rng.shuffle(rare)
     model = learn_pairs([padded(rng, w, w + "s" * (rng.random() < 0.4)) for w in rare[:1200]])

@@ -78,7 +78,6 @@ def test_word_and_pair_probabilities():
     assert model.probabilities(["up", "whats", "whats"], after=["whats", "whats", ""]) == (
         pytest.approx([10**-0.25, 10**-0.75, 10**-0.125])
     )
-    assert model.knows(tokenise(["up new"]).ids).tolist() == [True, False]
 
 
 def test_a_bare_list_of_unigrams(capfd):

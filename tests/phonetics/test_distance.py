@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from mishear.phonetics import costs
 from mishear.phonetics.distance import distances
+from mishear.phonetics.english import cmudict
 from mishear.phonetics.neighbours import SoundAlikes
 from mishear.phonetics.phones import PHONES
-from mishear.phonetics.pronounce import Pronouncer
 
 
 def cost(said, heard):
@@ -81,7 +81,12 @@ def test_alignment_finds_the_cheapest_edits(said, heard):
 
 @pytest.fixture(scope="module")
 def dictionary():
-    return Pronouncer().dictionary()["pronunciation"]
+    return cmudict()["pronunciation"]
+
+
+def test_pronunciations_aligned_side_by_side_cost_what_each_does_alone(dictionary):
+    said, heard = dictionary[777], ["", *dictionary[::1500]]
+    assert distances([said], heard)[0].tolist() == [cost(said, one) for one in heard]
 
 
 @pytest.mark.parametrize("widest_handicap", [0, 2])

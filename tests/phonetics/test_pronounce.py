@@ -121,7 +121,6 @@ def test_a_lexicon_wins(text, tmp_path):
     pronouncer = Pronouncer("en", read_lexicon(tmp_path / "lexicon"))
     assert pronouncer.pronounce("Thai") == ["θ ˈa j", "t ˈe"]
     assert pronouncer.pronounce("tie") == ENGLISH.pronounce("tie")
-    assert pronouncer.dictionary().filter(word="thai").height == 2
 
 
 @pytest.mark.parametrize(

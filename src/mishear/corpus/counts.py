@@ -93,6 +93,11 @@ def merge(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return keys[rows].with_columns(count=pl.Series(sums).cast(counts.dtype))
 
 
+def merge_bounded(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """With no more rows than pruning leaves of one corpus."""
+    return commonest(merge(tables), BUCKETS * ROWS_PER_BUCKET)
+
+
 def count_keys(keys: np.ndarray, counts: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The last place of each distinct, well-mixed key, and the sum of its counts."""
     last = find_many(build_index(keys), keys)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from mishear.corpus.runs import Runs
-from mishear.text.expressions.english import REPEATS, VALUES
+from mishear.text.expressions import english
 
 LONGEST_NUMBER = 4
 """The most digits in a row that a model stores."""
@@ -14,8 +14,14 @@ _OTHER_DIGITS = (
     "cero uno dos tres cuatro cinco seis siete ocho nueve zéro un deux trois quatre cinq sept huit "
     "neuf null eins zwei zwo drei vier fünf sechs sieben acht neun 〇 零 一 二 三 四 五 六 七 八 九"
 )
-_ONE_DIGIT = ["oh", "nought", "hundred", "thousand", *REPEATS, *_OTHER_DIGITS.split()]
-NUMBER_NAMES = {word: len(str(n)) for word, n in VALUES.items()} | dict.fromkeys(_ONE_DIGIT, 1)
+_OTHER_DIGITS = (
+    "oh nought double triple hundred thousand "
+    "cero uno dos tres cuatro cinco seis siete ocho nueve zéro un deux trois quatre cinq sept huit "
+    "neuf null eins zwei zwo drei vier fünf sechs sieben acht neun 〇 零 一 二 三 四 五 六 七 八 九"
+)
+NUMBER_NAMES = {word: len(str(value)) for word, value in english.VALUES.items()}
+"""How many digits each names."""
+NUMBER_NAMES |= dict.fromkeys(_OTHER_DIGITS.split(), 1)
 
 
 def digits_in(words: pl.Series) -> np.ndarray:

@@ -19,6 +19,7 @@ from mishear.text.tokens import tokenise
 
 _AMPLE_TURNS = 20_000
 _FOLDS, _DIALOGUES_PER_FOLD = 5, 10
+_SMALL_SHARE = 0.1  # Of a corpus. The rest then predicts about as well as the whole.
 _STOCK_PHRASE, _NEW_SENTENCES = 10, 0.8
 
 
@@ -56,9 +57,9 @@ class Evidence:
 
     @property
     def fewest_folds(self) -> int:
-        """So that none holds over a fifth of the corpus. A small sample of it is one fold."""
+        """A small sample of a corpus can be held out in fewer parts, and each costs a refit."""
         totals = self.model.manifest["corpus"]
-        return math.ceil(_FOLDS * totals["sampled"] / totals["turns"])
+        return min(math.ceil(totals["sampled"] / (_SMALL_SHARE * totals["turns"])), _FOLDS)
 
     def folds(self, count: int = _FOLDS) -> Iterator[tuple[np.ndarray, Aligned]]:
         """Rows of the sample to hold out in turn, each as new to the rest as later speech will be.

@@ -11,7 +11,7 @@ import kenlm
 import numpy as np
 
 from mishear.compiled.jit import kernel, subroutine
-from mishear.compiled.lookup import Index, build_index, find, find_many
+from mishear.compiled.lookup import Index, build_index, find
 from mishear.compiled.strings import Strings, copy_bytes, to_strings
 from mishear.errors import MishearError
 from mishear.language.arpa import END, START, UNKNOWN, list_words
@@ -40,7 +40,6 @@ class LanguageModel:
 
     def __init__(self, content: bytes) -> None:
         self._model = _load(content)
-        self.order: int = self._model.order
         listed = _binary_words(content) if content.startswith(BINARY_MAGIC) else list_words(content)
         listed = [word for word in listed if word not in (START, END, UNKNOWN)]
         listed = [word for word in listed if len(word.encode()) <= LONGEST_WORD]
@@ -82,9 +81,6 @@ class LanguageModel:
             for history, phrase in zip(self._respell(after), spelled, strict=True)
         ]
         return 10.0 ** np.array(logs)
-
-    def knows(self, ids: np.ndarray) -> np.ndarray:
-        return find_many(self.spellings.rows, ids) >= 0
 
     def _log10(self, phrase: str | bytes, opens_sentence: bool = False) -> float:
         return self._model.score(phrase, opens_sentence, False)

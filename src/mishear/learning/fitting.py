@@ -8,8 +8,8 @@ from functools import reduce
 import polars as pl
 import pyarrow as pa
 
-from mishear.corpus import counts as count_tables
 from mishear.corpus.aligned import align_pairs
+from mishear.corpus.counts import Sum, merge_bounded, ordered
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.settings import LearnSettings
 from mishear.learning.blocks import BLOCKS, Block
@@ -28,7 +28,7 @@ def count_corpus(tables: Iterable[pa.Table], settings: LearnSettings) -> dict[st
     counters = survey_counters(settings)
     for block in BLOCKS:
         counters |= block.counters(settings)
-    sums = {name: count_tables.Sum(counter) for name, counter in counters.items()}
+    sums = {name: Sum(counter) for name, counter in counters.items()}
     for turns in tables:
         batch = align_pairs(turns, settings.language)
         for name, counter in counters.items():
@@ -54,12 +54,9 @@ def fit_block(
     base, own = evidence.base, {}
     for name, counter in block.counters(evidence.settings).items():
         own[name] = counter.masked(counts[name], evidence.privacy)
-        if counter.stored and base and name in base.tables:
-            both = count_tables.merge([own[name], base.tables[name]])
-            limit = count_tables.BUCKETS * count_tables.ROWS_PER_BUCKET
-            own[name] = count_tables.commonest(both, limit)
         if counter.stored:
-            own[name] = count_tables.ordered(own[name])
+            earlier = base.part(name).tables.values() if base else ()
+            own[name] = ordered(merge_bounded([own[name], *earlier]))
     inherited = base.part(*block.inherits) if base else Model()
     if evidence.base_outweighs and not own and not inherited.is_empty():
         return inherited

@@ -3,7 +3,7 @@
 import polars as pl
 import pyarrow as pa
 
-from mishear.corpus.counts import BUCKETS, ROWS_PER_BUCKET, commonest, merge, ordered
+from mishear.corpus.counts import merge_bounded, ordered
 from mishear.corpus.evidence import Evidence
 from mishear.corpus.privacy import WITHHELD, Privacy
 from mishear.model.folder import Model
@@ -28,5 +28,4 @@ def fit_writing(evidence: Evidence) -> Model:
         tables.append(habits if evidence.privacy.public else _withhold(habits, evidence.privacy))
     if evidence.base:
         tables.append(evidence.base.tables["writing"])
-    habits = commonest(merge(tables), BUCKETS * ROWS_PER_BUCKET)
-    return Model(tables={"writing": ordered(habits)})
+    return Model(tables={"writing": ordered(merge_bounded(tables))})

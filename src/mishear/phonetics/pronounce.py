@@ -2,7 +2,6 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from functools import cache
 from itertools import islice, product
 
@@ -15,11 +14,10 @@ from mishear.language.general import general_english
 from mishear.model.folder import Model
 from mishear.phonetics import english, espeak, kanji
 from mishear.phonetics.languages import language_of_script, primary_language
-from mishear.phonetics.lexicon import LEXICON
 from mishear.phonetics.phones import BOUNDARY, read_ipa
 from mishear.text.tokens import normalise, tokenise
 
-LONGEST_WORD = 64
+_MOST_LETTERS = 64
 """Longer tokens are not words, and have no pronunciation."""
 LONGEST_PHRASE = 50
 """In words. The rest of a longer text is not pronounced."""
@@ -36,14 +34,14 @@ class Pronouncer:
         self._american = self.language == "en-us"
         if not self._american:
             espeak.check_language(self.language)
-        self._lexicon = pl.DataFrame(schema=LEXICON) if lexicon is None else lexicon
         self._own: dict[str, list[str]] = {}
-        for word, pronunciation in zip(*(self._lexicon[name] for name in LEXICON), strict=True):
-            self._own.setdefault(normalise(word), []).append(pronunciation)
+        if lexicon is not None:
+            for word, pronunciation in zip(lexicon["word"], lexicon["pronunciation"], strict=True):
+                self._own.setdefault(normalise(word), []).append(pronunciation)
 
     def pronounce(self, word: str) -> list[str]:
         """The word's variants, the usual one first. Marks and symbols have none."""
-        if len(word) > LONGEST_WORD:
+        if len(word) > _MOST_LETTERS:
             return []
         plain = normalise(word.encode(errors="ignore").decode())
         if plain in self._own:
@@ -60,20 +58,6 @@ class Pronouncer:
         spoken = filter(None, map(self.pronounce, words))
         phrases = map(f" {BOUNDARY} ".join, islice(product(*spoken), MOST_VARIANTS))
         return list(filter(None, phrases))
-
-    def table(self, words: Iterable[str]) -> pl.DataFrame:
-        """A row of `word` and `pronunciation` for each variant of each word."""
-        rows = [(word, variant) for word in words for variant in self.pronounce(word)]
-        return pl.DataFrame(rows, LEXICON, orient="row")
-
-    def dictionary(self) -> pl.DataFrame:
-        """The same for all the words that are listed: the lexicon's, and CMUdict's in English."""
-        general = english.cmudict() if self._american else pl.DataFrame(schema=LEXICON)
-        if not self._own:
-            return general
-        own = self._lexicon.select(pl.col("word").str.to_lowercase(), "pronunciation")
-        others = general.filter(~_without_apostrophes().is_in(list(self._own)))
-        return pl.concat([own.filter(pl.col("pronunciation") != ""), others])
 
     def _by_rule(self, word: str) -> list[str]:
         language = self.language
@@ -96,7 +80,7 @@ def listed_words(model: Model, vocabulary: pl.DataFrame) -> np.ndarray:
     own = tokenise([] if lexicon is None else lexicon["word"]).ids
     if not is_english(model, vocabulary):
         return own
-    return np.append(own, tokenise(Pronouncer("en").dictionary()["word"]).ids)
+    return np.append(own, tokenise(english.cmudict()["word"]).ids)
 
 
 def is_english(model: Model, vocabulary: pl.DataFrame) -> bool:
@@ -110,10 +94,6 @@ def is_english(model: Model, vocabulary: pl.DataFrame) -> bool:
 def _transcribe(word: str, language: str) -> str:
     ipa = espeak.transcribe(word, language)
     return " ".join(read_ipa(english.like_cmudict(ipa) if language == "en-us" else ipa))
-
-
-def _without_apostrophes() -> pl.Expr:
-    return pl.col("word").str.replace_all("'", "", literal=True)
 
 
 class _SortedDictionary:
@@ -138,5 +118,5 @@ def _cmudict() -> _SortedDictionary:
 
 @fork_safe
 def _sorted_entries() -> pl.DataFrame:
-    entries = english.cmudict().with_columns(key=_without_apostrophes())
+    entries = english.cmudict().with_columns(key=pl.col("word").str.replace_all("'", ""))
     return entries.sort("key", maintain_order=True)

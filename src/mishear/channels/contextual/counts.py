@@ -20,11 +20,9 @@ from mishear.channels.contextual.moves import (
 from mishear.compiled.lookup import build_index, find_many
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import (
-    BUCKETS,
-    ROWS_PER_BUCKET,
     Counter,
-    commonest,
     merge,
+    merge_bounded,
     ordered,
     tally,
 )
@@ -128,7 +126,7 @@ def count_slips(batch: Aligned) -> pl.DataFrame:
 def add_base_counts(counts: pl.DataFrame, base: Model, name: str) -> pl.DataFrame:
     ids = np.concatenate([tokenise(base.tables["vocabulary"]["word"]).ids, NOT_WORDS])
     earlier = pl.DataFrame(with_words(base.tables[name], ids))
-    return commonest(merge([counts.select(earlier.columns), earlier]), BUCKETS * ROWS_PER_BUCKET)
+    return merge_bounded([counts.select(earlier.columns), earlier])
 
 
 def to_stored(counts: pl.DataFrame, vocabulary_ids: np.ndarray) -> pl.DataFrame:
