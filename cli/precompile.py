@@ -22,6 +22,9 @@ COMMANDS = (["try", "whisper-small", "send $15 to Zorblat", "--wer", "0.5"], ["d
 
 def precompile() -> None:
     """For a common processor where this machine is one, so that an image can move."""
+    if not os.access(PRECOMPILED.parent, os.W_OK):
+        sys.exit(f"mishear: {PRECOMPILED.parent} cannot be written to")
+    print("Compiling, which takes about a minute...", file=sys.stderr)
     _, model, features = baseline_of(cpu_target.target_context.codegen().magic_tuple())
     shutil.rmtree(PRECOMPILED, ignore_errors=True)
     PRECOMPILED.mkdir()
@@ -42,5 +45,4 @@ def _run(command: list[str], folder: str, env: dict[str, str]) -> subprocess.Com
 
 
 if __name__ == "__main__":
-    print("Compiling, which takes about a minute...", file=sys.stderr)
     precompile()
