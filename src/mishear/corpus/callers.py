@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from mishear.compiled.jit import flat, kernel
+from mishear.compiled.lookup import prefetch
 from mishear.compiled.random import mix
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import Counter, commonest, tally
@@ -17,6 +18,8 @@ from mishear.text.tokens import Tokens, tokenise
 
 COMMON_RUNS_PER_BUCKET = 250_000
 """Any beyond these count as rare."""
+
+_AHEAD = 16
 
 
 def caller_counter(min_callers: int) -> Counter:
@@ -94,6 +97,7 @@ def _keep(
     """`latest` is a hash table of each run's last kept row, which `earlier` links to the others."""
     mask = len(latest) - 1
     for row in range(len(runs)):
+        prefetch(latest, mix(runs[min(row + _AHEAD, len(runs) - 1)], 0) & mask)
         slot = mix(runs[row], 0) & mask
         while latest[slot] >= 0 and runs[latest[slot]] != runs[row]:
             slot = (slot + 1) & mask

@@ -33,7 +33,7 @@ def calibrate(part: Model, turns: pa.Table, real: np.ndarray, trial: Trial) -> M
         simulated, effects = trial(part), part.tables["effects"]
         usual = simulated.mean(axis=0)
         overall = np.log((real.sum() + 1) / (usual.sum() + 1))
-        gaps = [overall]
+        gaps = [overall / 3 if step else overall]  # With a measured slope, a step misses by less.
         for field in (CONDITION, TASK):
             values, group = np.unique(context[:, field], return_inverse=True)
             errors, drawn = (
