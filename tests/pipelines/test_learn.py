@@ -11,7 +11,7 @@ from mishear.transforms import counting
 def test_any_split_of_the_work_gives_the_model_learned_in_memory(
     mishear, here, logs, contents, small_pieces, monkeypatch
 ):
-    monkeypatch.setattr(counts, "ROWS_BEFORE_MERGING", 50)
+    monkeypatch.setattr(counts, "BYTES_BEFORE_MERGING", 2000)
     monkeypatch.setattr(counting, "ROWS_HELD", 300)
     printed = mishear("learn", logs, "-o", "m", "--channel=fragment", "--direct_num_workers=3")
     assert contents(here / "m") == learn([read_turns(logs)], LearnSettings("fragment")).encode()

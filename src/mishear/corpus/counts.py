@@ -16,7 +16,7 @@ BUCKETS = 8
 ROWS_PER_BUCKET = 40_000
 """What pruning keeps, which bounds the model whatever the size of the corpus."""
 
-ROWS_BEFORE_MERGING = 2_000_000
+BYTES_BEFORE_MERGING = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Counter:
 
 
 class Sum:
-    """A running total. It merges whenever its rows have doubled, so time and memory stay linear."""
+    """A running total. It merges whenever it has doubled, so time and memory stay linear."""
 
     def __init__(self, counter: Counter) -> None:
         self._counter = counter
@@ -73,7 +73,8 @@ class Sum:
 
     def add(self, table: pl.DataFrame) -> None:
         self.tables.append(table)
-        if sum(map(len, self.tables[1:])) > max(len(self.tables[0]), ROWS_BEFORE_MERGING):
+        merged, *added = (table.estimated_size() for table in self.tables)
+        if sum(added) > max(merged, BYTES_BEFORE_MERGING):
             self.tables = [self.total()]
 
     def total(self) -> pl.DataFrame:
