@@ -70,11 +70,12 @@ def small_jobs(inputs: Inputs) -> Iterator[Row]:
 
 
 def first_runs(inputs: Inputs) -> Iterator[Row]:
+    """With only the kernels that installing compiles. After editing one, install again."""
     others = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     for command in (_TRY, ("demo",)):
         empty = others | {"NUMBA_CACHE_DIR": str(inputs.folder / f"cache-{command[0]}")}
         cost = mishear(*command, folder=inputs.folder, environment=empty)
-        yield Row(f"First `{command[0]}`, with nothing compiled", cost)
+        yield Row(f"First `{command[0]}` after installing", cost)
 
 
 def confusable(inputs: Inputs) -> Iterator[Row]:
