@@ -19,7 +19,7 @@ from mishear.transforms.batches import Batch, MapBatches, SplitBatches
 from mishear.transforms.rows import ToBatches, ToRows
 from mishear.transforms.shared import Shared, shared_simulator
 
-HYPOTHESES_IN_BATCH = 100_000
+HYPOTHESES_IN_BATCH = 1 << 15  # More take memory. Fewer make small row groups, and many parts.
 _MAY_BEGIN = (*stages.BEFORE_CHANNEL, stages.mishear_words, fragment_stages.draw_fragments)
 
 
