@@ -9,11 +9,11 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import mishear
-from mishear.channels.contextual.record import logged_gain
+from mishear.compiled.jit import kernel
 from mishear.compiled.strings import to_arrow
 from mishear.corpus.settings import LearnSettings, UserFile
 from mishear.errors import MishearError
-from mishear.language.general import general_english
+from mishear.language.general import find_gain, general_english, pair_key
 from mishear.learning.fitting import learn
 from mishear.phonetics.english import cmudict
 from mishear.text.align import word_errors
@@ -245,6 +245,11 @@ def test_a_value_that_no_caller_said_gets_through_if_the_ontology_has_it():
         assert np.mean(right) == pytest.approx(expected, abs=0.2)
 
 
+@kernel
+def log_count(pairs, before, word):
+    return find_gain(pairs, pair_key(before, word), 0)[1]
+
+
 def test_the_users_language_model_is_mixed_in():
     rng = random.Random(10)
     arpa = b"""\\data\\\nngram 1=5\nngram 2=1\n\n\\1-grams:\n-1\t<s>\t0\n-1\t</s>\n-9\t<unk>
@@ -254,9 +259,8 @@ def test_the_users_language_model_is_mixed_in():
     model = learn([turns], LearnSettings("contextual", lm=UserFile("lm.arpa", arpa), min_callers=1))
     channel = mishear.load(model).channel
     thai, food = channel.lexicon.rows_of(tokenise(["thai food"]).ids)
-    assert (
-        logged_gain(channel.record, thai, food)[1] > logged_gain(channel.record, thai, thai)[1] + 2
-    )
+    pairs = channel.record.pairs
+    assert log_count(pairs, thai, food) > log_count(pairs, thai, thai) + 2 * 8
 
 
 def test_a_turn_that_is_too_long_once_spoken_is_refused(learn_pairs):

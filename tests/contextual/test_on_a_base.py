@@ -42,7 +42,7 @@ def test_a_few_lucky_turns_leave_the_bases_errors_and_networks(base):
     assert share(update, "bar", "car") == pytest.approx(0.4, abs=0.06)
     for name in NETWORKS:
         first, second, third = (
-            load_network(it.tables[name]).hidden for it in (base, update, alone)
+            load_network(it.tables, name).hidden for it in (base, update, alone)
         )
         assert np.linalg.norm(second - first) < np.linalg.norm(third - first) / 2, name
 

@@ -5,21 +5,18 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rapidfuzz.distance import Levenshtein
-from scipy.special import expit
+from rapidfuzz.distance import LCSseq
+from scipy.special import expit, logit
 
-from mishear.channels.contextual import moves, network
-from mishear.channels.contextual.shortlists import (
-    Listed,
-    build_shortlists,
-    by_sound,
-    gather,
-    room_for_pool,
-)
+from mishear.channels.contextual import moves, network, shortlists
+from mishear.channels.contextual.filing import LONGEST_LIST, Listed, Weighed, build_shortlists
+from mishear.channels.contextual.move_odds import move_keys, move_odds
+from mishear.channels.contextual.sound_keys import MOST_KEYS, outlines_of, sound_keys
 from mishear.channels.contextual.sounds import compare, mark, pack_sounds, room_for_marks, unmark
 from mishear.compiled.jit import kernel
+from mishear.compiled.lookup import find_many
+from mishear.compiled.random import mix
 from mishear.compiled.strings import to_strings
-from mishear.compiled.vectors import add_rows
 from mishear.corpus.aligned import align_pairs
 from mishear.phonetics.pronounce import Pronouncer
 
@@ -39,8 +36,8 @@ def test_likeness_agrees_with_rapidfuzz(said, heard):
     words, marks = said + heard, room_for_marks()
     sounds = pack_sounds(to_strings(words), to_strings(map(" ".join, words)))
     first, second = "".join(said), "".join(heard)
-    exact = Levenshtein.normalized_similarity(first, second)
-    rough = Levenshtein.normalized_similarity(first.replace("b", "p"), second.replace("b", "p"))
+    exact = LCSseq.normalized_similarity(first, second)
+    rough = LCSseq.normalized_similarity(first.replace("b", "p"), second.replace("b", "p"))
     found = likeness(sounds, np.arange(len(words)), len(said), marks)
     assert found == pytest.approx((exact, rough, exact))
     assert not marks.any()
@@ -62,29 +59,95 @@ def test_a_slip_is_one_move(said, heard, move, length, period):
     assert (walk.move[at], walk.length[at], walk.period[at]) == (move, length, period)
 
 
-def test_phrases_share_a_sound_key_only_if_they_are_alike():
-    words = ["", "cheap", "cheep", "chip", "sheep", "tomorrow"]
-    spoken = [Pronouncer().pronounce(word)[0] if word else "" for word in words]
-    sounds = pack_sounds(to_strings(words), to_strings(spoken))
-    listed = by_sound(sounds, np.arange(1, 6), np.ones(5))
-    own = listed.keys[listed.phrases == 1]
-    shared = [np.isin(listed.keys[listed.phrases == row], own).sum() for row in range(2, 6)]
+@kernel
+def all_keys(phones, keys):
+    return sound_keys(phones, 0, len(phones), 1, keys)
+
+
+def keys_of(phones):
+    keys = np.zeros(MOST_KEYS, np.int64)
+    return keys[: all_keys(np.array(phones, np.uint8), keys)].tolist()
+
+
+@given(st.lists(st.integers(1, 100), min_size=2, max_size=15))
+def test_a_word_has_the_key_of_each_sound_that_lacks_one_of_its_phones(phones):
+    shorter = [phones[:at] + phones[at + 1 :] for at in reversed(range(len(phones)))]
+    assert keys_of(phones)[6:] == [keys_of(sound)[0] for sound in shorter]
+
+
+def sounds_of(*words):
+    spoken = [Pronouncer().pronounce(word)[0] for word in words]
+    return pack_sounds(to_strings(["", *words]), to_strings(["", *spoken]))
+
+
+def test_words_share_a_sound_key_only_if_they_are_alike():
+    sounds = sounds_of("cheap", "cheep", "chip", "sheep", "tomorrow")
+    own, *others = (keys_of(row[1 : 1 + row[0]]) for row in sounds[1:])
+    shared = [len(set(own) & set(keys)) for keys in others]
     assert shared[0] > max(shared[1:3]) and min(shared[1:3]) > shared[3] == 0
 
 
-def test_a_list_weighs_its_first_phrases_by_their_sound():
-    keys, phrases = np.array([7, 9, 7, 7, 7]), np.arange(1, 6)
-    outlines, weights = np.array([0b00, 0b11, 0b11, 0b01, 0b00]), np.array([5.0, 1, 4, 2, 1])
-    lists, pool = build_shortlists([Listed(keys, phrases, outlines, weights)]), room_for_pool()
-    size = gather(lists, 7, 3, 4, 0, 0.5 ** np.arange(65), pool, 0)
-    assert lists.phrases[pool.rows[:size]].tolist() == [1, 3]
-    assert pool.sums[:size].tolist() == [5, 6]
+@kernel
+def draw_pairs(lists, sound, nearness, said, drawn):
+    for row in range(len(drawn)):
+        search = shortlists.Search(sound, nearness, said, mix(0, row))
+        place = shortlists.find_list(lists, 7)
+        best = shortlists.weigh_list(lists, place, search, shortlists.no_scores())
+        for turn in range(2):
+            drawn[row, turn], best = shortlists.take_best(lists, best, 1)
+
+
+def drawn_from(sounds, weights, like, nearness):
+    words, nothing = np.arange(1, len(weights) + 1), Weighed(np.zeros(0, int), np.zeros(0))
+    listed = Listed(np.array([7]), np.zeros_like(words), Weighed(words, np.array(weights)))
+    lists, drawn = build_shortlists(sounds, [nothing] * 2, [listed]), np.zeros((20_000, 2), int)
+    draw_pairs(lists, outlines_of(sounds, np.array([like]))[0], nearness, like, drawn)
+    return drawn
+
+
+@pytest.mark.parametrize("nearness", [0, 3])
+def test_a_list_is_drawn_by_weight_and_sound_without_the_word_said(nearness):
+    sounds = sounds_of(
+        *["the", "cheap", "chip", "sheep", "tomorrow", "jeep", "keep", "cheek", "each", "a"]
+    )
+    weights = np.array([20.0, 9, 5, 4, 8, 1, 3, 2, 2, 6])
+    drawn = drawn_from(sounds, weights, 2, nearness)
+    outlines = outlines_of(sounds, np.arange(1, 11)).view(np.uint32)
+    expected = weights * np.exp(-nearness / 8 * np.bitwise_count(outlines ^ outlines[1]))
+    expected[1] = 0
+    shares = np.bincount(drawn[:, 0], minlength=11)[1:] / len(drawn)
+    # The noise has only 1,024 patterns, however many the draws.
+    assert shares == pytest.approx(expected / expected.sum(), abs=0.04)
+    assert 2 not in drawn and (drawn[:, 0] != drawn[:, 1]).all()
+
+
+def test_a_list_keeps_its_first_phrases():
+    drawn = drawn_from(np.zeros((100, 32), np.uint8), [1.0] * 90, 99, 0)
+    assert set(drawn.ravel()) == set(range(1, LONGEST_LIST + 1))
+
+
+def test_a_contexts_odds_are_smoothed_towards_the_words():
+    table = {
+        "state": [0, 0, 0, 0],
+        "before": [5, 5, 6, 6],
+        "word": [9, 9, 9, 8],
+        "after": [1, 1, 1, 1],
+        "kind": [moves.KEEP, moves.SWAP, moves.KEEP, moves.KEEP],
+        "count": [2, 8, 30, 60],
+    }
+    usual, index = move_odds({name: np.array(column) for name, column in table.items()})
+    added = find_many(index, move_keys(0, 5, 9, 1)).view(np.int8).reshape(5, 8)[:, 0]
+    overall = 8.5 / 100.6
+    word = (8 + 4 * overall) / (40 + 4)
+    state = (8 + 6 * word) / (40 + 6)
+    left = (8 + 5 * state) / (10 + 5)
+    found = (usual[0] + np.cumsum([0, *added[:3]])) / 8
+    assert found == pytest.approx(logit([overall, word, state, left]), abs=0.063)
 
 
 @kernel
-def run_network(trained, features, sums):
-    add_rows(trained.hidden, features, 0, len(features), sums, sums)
-    return network.output_of(trained, sums, 0)
+def run_network(trained, features):
+    return network.output_of(trained, network.sums_of(trained, features, len(features)), 0)
 
 
 def test_a_network_learns_an_interaction_and_runs_as_it_was_trained():
@@ -92,16 +155,24 @@ def test_a_network_learns_an_interaction_and_runs_as_it_was_trained():
     features = np.column_stack([np.ones(6000), rng.choice([-1, 1], (6000, 3))]).astype(np.float32)
     truth = 1.5 * features[:, 1] * features[:, 2] + 0.5 * features[:, 3]
     seen = (rng.random(6000) < expit(truth))[:, None].astype(np.float32)
+    features[:, 1] = 100 + 40 * features[:, 1]  # A feature's scale and centre must not matter.
     trained = network.train(
-        network.untrained(4, 1), 1.0, features, np.arange(6001), lambda at, s: expit(s) - seen[at]
+        network.untrained(4, [], 1, linear=2),
+        1.0,
+        features,
+        np.arange(6001),
+        lambda at, s: expit(s) - seen[at],
     )
     found = network.outputs(trained, features)[:, 0]
     assert found == pytest.approx(truth, abs=0.3)
-    assert run_network(trained, features[0], np.zeros(32, np.float32)) == pytest.approx(
-        found[0], abs=1e-4
-    )
+    assert run_network(trained, features[0]) == pytest.approx(found[0], abs=1e-4)
 
 
-@given(st.floats(1e-20, 1e20))
-def test_the_quick_logarithm_is_close(value):
-    assert network.log2(value) == pytest.approx(np.log2(value), abs=0.01)
+@given(st.integers(0, 10**12))
+def test_the_rough_logarithm_is_close(count):
+    assert network.rough_log(count) / 8 == pytest.approx(np.log2(1 + count) - 0.1, abs=0.12)
+
+
+@given(st.floats(-200, 200))
+def test_the_quick_exponential_is_close(value):
+    assert network.exp(value) == pytest.approx(np.exp(value), rel=0.004)

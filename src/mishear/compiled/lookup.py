@@ -28,6 +28,20 @@ def find_many(index: Index, keys: Any) -> np.ndarray:
     return rows
 
 
+def number_keys(keys: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The last row with each distinct key, and for each row the number of its key among those."""
+    last = find_many(build_index(keys), keys)
+    distinct = last == np.arange(len(keys))
+    return np.flatnonzero(distinct), (np.cumsum(distinct) - 1)[last]
+
+
+def cache_lines(rows: int, dtype: Any, width: int) -> np.ndarray:
+    """Zeros, in rows that begin where the processor's cache lines do."""
+    size = rows * width * np.dtype(dtype).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(rows, width)
+
+
 @inline
 def slot_of(index: Index, key: int) -> np.uint64:
     """The slot that holds `key`, or the free one where it belongs."""

@@ -1,6 +1,6 @@
 """Counter-based random numbers: each is a pure function of a key and a counter.
 
-Keys and hashes are signed 64-bit integers. `mix` and `uniform` also take NumPy arrays.
+Keys and hashes are signed 64-bit integers. All but `pick` also take NumPy arrays.
 """
 
 from typing import Any
@@ -21,6 +21,18 @@ def mix(key: Any, other: Any) -> Any:
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
     return np.int64(bits ^ (bits >> np.uint64(31)))
+
+
+@inline
+def fold(key: Any, number: Any) -> Any:
+    """A new key from a key and a small number: quicker than `mix`, but no source of chance."""
+    return np.int64((np.uint64(np.int64(key)) + np.uint64(np.int64(number))) * _GOLDEN)
+
+
+@inline
+def scaled(key: Any, size: Any) -> Any:
+    """A number below `size`, from the key's upper half."""
+    return (key >> 32 & 0xFFFFFFFF) * size >> 32
 
 
 @inline

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from mishear.compiled.lookup import build_index, find_many
+from mishear.compiled.lookup import number_keys
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.privacy import Privacy, hide_addresses
 
@@ -101,9 +101,8 @@ def merge_bounded(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 def count_keys(keys: np.ndarray, counts: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The last place of each distinct, well-mixed key, and the sum of its counts."""
-    last = find_many(build_index(keys), keys)
-    rows = np.flatnonzero(last == np.arange(len(last)))
-    return rows, np.bincount(last, counts)[rows]
+    rows, which = number_keys(keys)
+    return rows, np.bincount(which, counts)
 
 
 def subtract(table: pl.DataFrame, part: pl.DataFrame) -> pl.DataFrame:

@@ -1,18 +1,21 @@
 """General English: a trigram model, pruned from CMU PocketSphinx's, that ships in the package.
 
-Logarithms are natural. A word's gain is how much likelier a context makes it, as a logarithm.
+A word's gain is how much likelier a context makes it, as a logarithm.
 """
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mishear.compiled.compact import Compact, build_compact, value_of
 from mishear.compiled.jit import flat, inline, kernel
-from mishear.compiled.lookup import Index, build_index, find, find_many
-from mishear.compiled.random import mix
+from mishear.compiled.lanes import item
+from mishear.compiled.lookup import Index, build_index, find_many
+from mishear.compiled.random import fold
 from mishear.compiled.strings import Strings, to_strings
 from mishear.text.tokens import END, START, tokenise
 
@@ -20,12 +23,12 @@ FOLDER, TABLES = Path(__file__).with_name("english"), ("words", "pairs", "triple
 OFFENSIVE = FOLDER / "offensive.txt"
 """Words that recognisers filter out, so that no error invents one."""
 STEPS_PER_NAT = 8
-"""The files hold logarithms as whole numbers of these steps."""
+"""Tables hold logarithms as whole numbers of these steps."""
 UNKNOWN_LOG = -19.0
 """The log-probability of a word that the model lacks."""
 START_ROW, END_ROW = 0, 1
 
-_ZERO, _BITS = 1 << 11, 12
+_LEAST_GAIN = -90
 
 
 class Ngrams(NamedTuple):
@@ -35,10 +38,9 @@ class Ngrams(NamedTuple):
     rows: Index
     alone: np.ndarray
     backoff: np.ndarray
-    pairs: Index
-    """To a pair's back-off weight and its gain, packed."""
-    triples: Index
-    """To a word's log-probability after two others."""
+    pairs: Compact
+    """Each one's gain, and beside it its back-off weight."""
+    triples: Compact
 
 
 class General(NamedTuple):
@@ -49,7 +51,7 @@ class General(NamedTuple):
     before: np.ndarray
     word: np.ndarray
     joint: np.ndarray
-    """With `before` and `word`, each listed pair of rows and its log-probability."""
+    """With `before` and `word`, each listed pair of rows and its log-probability, in steps."""
 
 
 @cache
@@ -58,70 +60,71 @@ def general_english() -> General:
         pq.ParquetFile(FOLDER / f"{name}.parquet").read(use_threads=False) for name in TABLES
     )
     ids = np.concatenate([[START, END], tokenise(words["word"][2:]).ids])
-    alone, backoff = flat(words["log"]), flat(words["backoff"])
-    before, word, log, weight = map(flat, pairs.columns)
-    first, second, third, following = map(flat, triples.columns)
+    alone, backoff = _numbers(words["log"]), _numbers(words["backoff"])
+    before, word, log, weight = map(_numbers, pairs.columns)
+    first, second, third, following = map(_numbers, triples.columns)
     ngrams = Ngrams(
         ids,
         build_index(ids),
-        flat(np.append(alone / STEPS_PER_NAT, UNKNOWN_LOG), np.float32),
-        flat(np.append(backoff / STEPS_PER_NAT, 0), np.float32),
-        build_index(mix(before, word), (weight + _ZERO) << _BITS | log - alone[word] + _ZERO),
-        build_index(mix(mix(first, second), third), following + _ZERO),
+        flat(np.append(alone, UNKNOWN_LOG * STEPS_PER_NAT), np.int16),
+        flat(np.append(backoff, 0), np.int16),
+        index_gains(pair_key(before, word), log - alone[word], weight),
+        index_gains(fold(pair_key(first, second), third), following - alone[third], 0),
     )
     spellings, pronunciations = to_strings(words["word"]), to_strings(words["pronunciation"])
-    joint = (alone[before] + log) / STEPS_PER_NAT
-    return General(spellings, pronunciations, ngrams, before, word, joint)
+    return General(spellings, pronunciations, ngrams, before, word, alone[before] + log)
+
+
+def _numbers(column: pa.ChunkedArray) -> np.ndarray:
+    return np.from_dlpack(column.combine_chunks())  # `to_numpy` would import pandas.
 
 
 @cache
 def no_general_language() -> General:
     """Only an utterance's edges."""
-    ids, logs = np.array([START, END]), np.zeros(3, np.float32)
-    ngrams = Ngrams(ids, build_index(ids), logs, logs, build_index([]), build_index([]))
-    edges, none = to_strings(["<s>", "</s>"]), np.zeros(0, np.int64)
-    return General(edges, to_strings(["", ""]), ngrams, none, none, np.zeros(0))
+    ids, logs, none = np.array([START, END]), np.zeros(3, np.int16), np.zeros(0, np.int16)
+    gains = index_gains(none, none, none)
+    ngrams = Ngrams(ids, build_index(ids), logs, logs, gains, gains)
+    return General(to_strings(["<s>", "</s>"]), to_strings(["", ""]), ngrams, none, none, none)
+
+
+def index_gains(keys: np.ndarray, gains: np.ndarray, beside: Any) -> Compact:
+    """Each key's gain and one more logarithm, both in steps."""
+    return build_compact(keys, beside << 8 | np.clip(gains - _LEAST_GAIN, 1, 255))
 
 
 @inline
-def log_alone(model: Ngrams, word: int) -> np.float32:
-    return model.alone[np.uint64(min(word, len(model.alone) - 1))]
+def pair_key(before: Any, word: Any) -> Any:
+    return fold(fold(1, before), word)
 
 
 @inline
-def gain_after(model: Ngrams, before: int, word: int) -> np.float32:
-    packed = find(model.pairs, mix(before, word))
-    unlisted = model.backoff[np.uint64(min(before, len(model.backoff) - 1))]
-    return _nats(packed & (2 * _ZERO - 1)) if packed >= 0 else unlisted
+def find_gain(gains: Compact, key: int, unlisted: int) -> tuple[int, int]:
+    """With the logarithm beside it, or else `unlisted` and 0."""
+    packed = value_of(gains, key)
+    return (packed & 255) + _LEAST_GAIN if packed else unlisted, packed >> 8
 
 
 @inline
-def gain_after_two(model: Ngrams, first: int, before: int, word: int) -> np.float32:
-    context = mix(first, before)
-    packed = find(model.pairs, context)
-    if packed < 0:
-        return gain_after(model, before, word)
-    listed = find(model.triples, mix(context, word))
-    if listed < 0:
-        return _nats(packed >> _BITS) + gain_after(model, before, word)
-    return _nats(listed) - log_alone(model, word)
-
-
-@inline
-def _nats(steps: int) -> np.float32:
-    return np.float32(steps - _ZERO) * np.float32(1 / STEPS_PER_NAT)
+def gain_after_two(model: Ngrams, first: int, before: int, word: int) -> int:
+    context = pair_key(first, before)
+    backoff = np.int64(item(model.backoff, min(before, len(model.backoff) - 1)))
+    shorter, _ = find_gain(model.pairs, pair_key(before, word), backoff)
+    _, weight = find_gain(model.pairs, context, backoff)
+    return find_gain(model.triples, fold(context, word), weight + shorter)[0]
 
 
 def log_probabilities(
     before: np.ndarray, word: np.ndarray, first: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of each word id after the one `before` it and any `first` before that; and alone."""
+    """In nats, of each word id after the one `before` it and any `first` before that; and alone."""
     model = general_english().ngrams
     ids = np.zeros_like(word) if first is None else first, before, word
     rows = np.stack([find_many(model.rows, column) for column in ids]) % len(model.alone)
     gains = np.empty(len(word))
     _gain_all(model, rows, gains)
-    return model.alone[rows[2]] + gains, model.alone[rows[2]]
+    alone = model.alone[rows[2]]
+    return (alone + gains) / STEPS_PER_NAT, alone / STEPS_PER_NAT
 
 
 @kernel

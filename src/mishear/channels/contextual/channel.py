@@ -75,7 +75,7 @@ class ContextualChannel(Channel):
         tables, logged = self.model.tables, find_many(self.speller.rows, self.lexicon.ids)
         fitted = self.model.manifest["contextual"]
         extra = tables["vocabulary"].height + np.arange(len(logged))
-        where, what, plausibility = (load_network(tables[name]) for name in NETWORKS)
+        where, what, plausibility = (load_network(tables, name) for name in NETWORKS)
         return draw.Tables(
             knowledge(self.lexicon, self.record, guests),
             where,

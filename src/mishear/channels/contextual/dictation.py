@@ -7,9 +7,10 @@ at which one is lost, doubled, or heard as another that sounds like it.
 import numpy as np
 
 from mishear.channels.contextual.moves import DELETE, INSERT, KEEP, KIND_OF
-from mishear.channels.contextual.record import DICTATION, DOUBTFUL
+from mishear.channels.contextual.network import exp
 from mishear.channels.contextual.sounds import compare, mark, unmark
 from mishear.channels.contextual.tables import Knowledge, in_record
+from mishear.channels.contextual.traits import DICTATION, DOUBTFUL, trait
 from mishear.compiled.jit import inline, subroutine
 from mishear.compiled.random import uniform
 
@@ -33,7 +34,7 @@ def find_dictation(known: Knowledge, size: int) -> None:
     """Mark each run of such words that could be nothing else, as "oh I I" could."""
     start, certain = 0, False
     for place in range(size + 1):
-        kind = known.record.traits[in_record(known, known.scratch.said[place]), DICTATION]
+        kind = trait(known.record.traits, in_record(known, known.scratch.said[place]), DICTATION)
         known.scratch.dictated[place] = False
         certain |= kind > DOUBTFUL
         if not kind:
@@ -68,7 +69,7 @@ def swapped(known: Knowledge, place: int, key: int) -> int:
     for at in range(len(rivals)):
         alike = compare(known.sounds, marks, marked, rivals, at, at + 1)
         if rivals[at] != said[place] and (alike.letters == 1) == (marked[1] == 1):
-            weight = np.exp(_SHARPNESS * (alike.exact + alike.rough) / 2)
+            weight = exp(_SHARPNESS * (alike.exact + alike.rough) / 2)
             total += weight
             chosen = rivals[at] if uniform(key, at) * total <= weight else chosen
     unmark(known.sounds, said, place, place + 1, marks)

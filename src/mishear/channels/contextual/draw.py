@@ -27,25 +27,25 @@ from mishear.channels.contextual.moves import (
     is_possible,
     words_said,
 )
-from mishear.channels.contextual.network import Network, output_of
+from mishear.channels.contextual.network import Network, add_inputs, exp, output_of, sums_of
 from mishear.channels.contextual.plausibility import SHARPNESS, describe_run
 from mishear.channels.contextual.proposals import Error, propose
 from mishear.channels.contextual.sounds import unmark, word_of
 from mishear.channels.contextual.tables import (
     FIRST_HEARD,
+    PROPOSAL_FEATURES,
     Knowledge,
     Run,
-    Scratch,
     in_record,
     read_words,
     unknown_row,
 )
-from mishear.channels.contextual.what import describe_error, describe_proposal, times_confused
+from mishear.channels.contextual.what import describe_error, describe_proposals
 from mishear.channels.contextual.where import History, advance, describe_step
 from mishear.channels.driver import Job, Utterance, emit, hear_rows, lacking, most_words
 from mishear.compiled.jit import inline, kernel, subroutine
+from mishear.compiled.lanes import Lanes
 from mishear.compiled.random import mix, pick, uniform
-from mishear.compiled.vectors import add_rows
 from mishear.text.spelling import KEPT, Hearing
 
 _AHEAD = 3
@@ -81,15 +81,15 @@ def draw(
     read_words(known, said.words.ids, 0, said.size)
     find_dictation(known, said.size)
     setting, burst, shift = effects_of(tables.effects, turn)
-    odds *= np.exp(shift)
+    odds *= exp(shift)
     scratch.features[where.SETTING], scratch.features[where.BURST] = setting, burst
     scratch.heard[0], scratch.heard[1] = scratch.said[start - 2], scratch.said[start - 1]
     history = History(start, KEEP, KEEP, 0, 0, start, in_record(known, scratch.said[start - 1]))
-    first, likeness = size - FIRST_HEARD, 0.5
+    first, likeness = size - FIRST_HEARD, np.float32(0.5)
     fetched = ordinary = start
     while history.place < stop:
         place, here = history.place, mix(key, history.place)
-        while odds and fetched < min(place + _AHEAD, stop):
+        while fetched < min(place + _AHEAD, stop):
             where.expect_step(known, fetched)
             fetched += 1
         if scratch.dictated[place]:
@@ -97,17 +97,19 @@ def draw(
             history = advance(known, history, KEEP, 1)
             continue
         ordinary = next_dictated(known, max(ordinary, place), stop)
-        error = odds * _odds_of_error(tables, turn, history) if odds else 0.0
+        sums = _consider_step(tables, turn, history)
+        error = odds * exp(output_of(tables.where, sums, KEEP))
         tried = min(tables.tries * error / (1 + error), 1.0)
         if uniform(here, 0) < tried:
             run = begin_run(known, history, size - first, said.size, likeness)
             spare = most_words(stop - start) - 3 * (stop - place) - (run.heard_at - FIRST_HEARD)
-            steps, after = _plan(tables, turn, history, ordinary, spare, here)
+            steps, after = _plan(tables, turn, history, sums, ordinary, spare, here)
             last, recalled, alike = _write(tables, run, steps, after.place, ~here, hearing, first)
             if last < 0:
                 return last
             describe_run(known, run, after.place, last, recalled)
-            error *= _odds(tables.plausibility, scratch, plausibility.FEATURES) ** SHARPNESS
+            sums = sums_of(tables.plausibility, scratch.features, plausibility.FEATURES)
+            error *= exp(SHARPNESS * output_of(tables.plausibility, sums, 0))
             if steps and uniform(here, -1) * tried * (1 + error) < error:
                 history, size, likeness = after, first + last, alike
                 if history.place == ordinary:
@@ -138,28 +140,22 @@ def begin_run(known: Knowledge, history: History, heard_at: int, size: int, like
 
 
 @subroutine
-def _odds(network: Network, scratch: Scratch, features: int) -> float:
-    """Of the first output, leaving the hidden units' sums for the others."""
-    sums = scratch.sums[0]
-    add_rows(network.hidden, scratch.features, 0, features, scratch.sums[2], sums)
-    return np.exp(min(output_of(network, sums, 0), 30.0))
-
-
-@inline
-def _odds_of_error(tables: Tables, turn: Utterance, history: History) -> float:
+def _consider_step(tables: Tables, turn: Utterance, history: History) -> Lanes:
+    """The sums of the hidden units, from which come the odds of an error and of each move."""
     describe_step(tables.known, turn.said.words, 0, turn.said.size, history)
-    return _odds(tables.where, tables.known.scratch, where.FEATURES)
+    return sums_of(tables.where, tables.known.scratch.features, where.FEATURES)
 
 
 @subroutine
 def _plan(
-    tables: Tables, turn: Utterance, history: History, stop: int, spare: int, key: int
+    tables: Tables, turn: Utterance, history: History, sums: Lanes, stop: int, spare: int, key: int
 ) -> tuple[int, History]:
     """Fill the plan with the links of a run of errors, which may insert `spare` words."""
     steps = 0
     while True:
         left = min(stop, turn.said.size) - history.place
-        move, length, period = _choose_error(tables, left, spare, uniform(key, 3 * steps + 1)), 1, 0
+        move = _choose_error(tables, sums, left, spare, uniform(key, 3 * steps + 1))
+        length, period = 1, 0
         if move == KEEP:
             return steps, history
         if move == CUT_OFF:
@@ -173,19 +169,21 @@ def _plan(
             steps += 1
         spare -= length * (words_said(LINKS[move]) == 0)
         history = advance(tables.known, history, move, length)
+        if history.place >= stop:
+            return steps, history
         # The dial and calibration change how often errors begin, and not how they go on.
-        error = _odds_of_error(tables, turn, history) if history.place < stop else 0.0
+        sums = _consider_step(tables, turn, history)
+        error = exp(output_of(tables.where, sums, KEEP))
         if uniform(key, 3 * steps) * (1 + error) >= error:
             return steps, history
 
 
 @inline
-def _choose_error(tables: Tables, words_left: int, spare: int, chance: float) -> int:
+def _choose_error(tables: Tables, sums: Lanes, words_left: int, spare: int, chance: float) -> int:
     scores, total = tables.known.scratch.scores, 0.0
     for move in range(1, MOVES):
         if is_possible(move, words_left) and (spare > 0 or words_said(LINKS[move]) > 0):
-            score = output_of(tables.where, tables.known.scratch.sums[0], move)
-            total += np.exp(min(np.float64(score), 60.0))
+            total += exp(output_of(tables.where, sums, move))
         scores[move] = total
     return pick(scores, 1, MOVES, chance) if total else KEEP
 
@@ -193,10 +191,10 @@ def _choose_error(tables: Tables, words_left: int, spare: int, chance: float) ->
 @subroutine
 def _write(
     tables: Tables, run: Run, steps: int, stop: int, key: int, hearing: Hearing, first: int
-) -> tuple[int, int, float]:
+) -> tuple[int, np.float32, np.float32]:
     """Give words to the plan. Returns their end, or `lacking`; and what `describe_run` needs."""
     known, scratch = tables.known, tables.known.scratch
-    place, last, recalled, likeness = run.place, run.heard_at, 0, run.likeness
+    place, last, recalled, likeness = run.place, run.heard_at, np.float32(0), run.likeness
     for step in range(steps):
         if scratch.plan[step] >= REPEATED:
             source = last - (scratch.plan[step] - REPEATED)
@@ -208,11 +206,10 @@ def _write(
         if scratch.plan[step] != DELETED:
             for at in range(run.place, stop if last == run.heard_at else 0):
                 if scratch.said[at] == unknown_row(known):
-                    return lacking(at), 0, 0.0
+                    return lacking(at), recalled, likeness
             error = describe_error(known, run, step, steps, place, last)
-            heard, alike = _choose_phrase(tables, error, mix(key, step))
+            heard, alike, times = _choose_phrase(tables, error, mix(key, step))
             unmark(known.sounds, scratch.said, place, place + taken, scratch.marks)
-            times = times_confused(known, error, heard)
             recalled = times if last == run.heard_at else min(recalled, times)
             likeness = alike if taken else likeness
             for at in range(error.words if heard else 0):
@@ -235,26 +232,26 @@ def _emit(tables: Tables, hearing: Hearing, first: int, at: int, row: int, place
     return emit(hearing, first + at, tables.spelled[row], place) - first
 
 
-@subroutine
-def _choose_phrase(tables: Tables, error: Error, key: int) -> tuple[int, float]:
-    """One of the proposals, by the network's odds, and its likeness; or 0 if there is none."""
-    known, scratch = tables.known, tables.known.scratch
-    shared, sums = scratch.sums[0], scratch.sums[1]
-    hidden, split = tables.what.hidden, what.ERROR_FEATURES
-    add_rows(hidden, scratch.features, 0, split, scratch.sums[2], shared)
-    chosen, alike, total = 0, 0.5, 0.0
-    count = propose(known, error, key)
+@inline
+def _choose_phrase(tables: Tables, error: Error, key: int) -> tuple[int, np.float32, np.float32]:
+    """One of the proposals by the network's odds, or 0; and its ROUGH and LOG_TIMES features."""
+    known, scratch, network = tables.known, tables.known.scratch, tables.what
+    count = describe_proposals(known, error, propose(known, error, key))
+    if not count:
+        return 0, np.float32(0.5), np.float32(0)
+    shared, total = sums_of(network, scratch.features, what.ERROR_FEATURES), 0.0
     for at in range(count):
-        what.expect_proposal(known, error, scratch.proposals[at])
-    for at in range(count):
-        likeness = describe_proposal(known, error, scratch.proposals[at])
-        if likeness >= 0:
-            add_rows(hidden, scratch.features, split, what.FEATURES, shared, sums)
-            weight = np.exp(np.float64(output_of(tables.what, sums, 0)))
-            total += weight
-            if uniform(key, -1 - at) * total <= weight:
-                chosen, alike = scratch.proposals[at], likeness
-    return chosen, alike
+        row = PROPOSAL_FEATURES * at
+        sums = add_inputs(
+            network, what.ERROR_FEATURES, what.FEATURES, scratch.described, row, shared
+        )
+        scratch.scores[at] = total = total + exp(output_of(network, sums, 0))
+    at = pick(scratch.scores, 0, count, uniform(key, -1))
+    return (
+        scratch.proposals[at],
+        scratch.described[at, what.ROUGH],
+        scratch.described[at, what.LOG_TIMES],
+    )
 
 
 @kernel

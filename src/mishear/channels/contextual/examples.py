@@ -18,9 +18,16 @@ from mishear.channels.contextual.tables import (
     read_words,
     row_of,
 )
-from mishear.channels.contextual.what import describe_error, describe_proposal, times_confused
+from mishear.channels.contextual.what import (
+    ERROR_FEATURES,
+    LOG_TIMES,
+    ROUGH,
+    describe_error,
+    describe_proposals,
+)
 from mishear.channels.contextual.where import History, advance, describe_step
 from mishear.compiled.jit import inline, kernel, subroutine
+from mishear.compiled.random import mix
 from mishear.language.general import START_ROW
 from mishear.text.tokens import Words
 
@@ -55,7 +62,8 @@ def take_notes(known: Knowledge, logged: Logged, turns: np.ndarray, notes: Notes
         first, size = logged.offsets[turn], logged.offsets[turn + 1] - logged.offsets[turn]
         read_words(known, logged.said.ids, first, size)
         find_dictation(known, size)
-        history, heard_at, likeness = History(0, KEEP, KEEP, 0, 0, 0, START_ROW), FIRST_HEARD, 0.5
+        history = History(0, KEEP, KEEP, 0, 0, 0, START_ROW)
+        heard_at, likeness = FIRST_HEARD, np.float32(0.5)
         for at in range(logged.links[turn], logged.links[turn + 1]):
             if walk.move[at] != INSIDE:
                 describe_step(known, logged.said, first, size, history)
@@ -77,7 +85,7 @@ def _note_run(
     while walk.move[start + steps] != KEEP:
         scratch.plan[steps] = walk.link[start + steps]
         steps += 1
-    place, last, recalled, likeness = run.place, run.heard_at, 0, run.likeness
+    place, last, recalled, likeness = run.place, run.heard_at, np.float32(0), run.likeness
     for at in range(start, start + steps):
         move = move if walk.move[at] == INSIDE else walk.move[at]
         taken, given, heard = words_said(walk.link[at]), words_heard(walk.link[at]), 0
@@ -87,10 +95,8 @@ def _note_run(
         if given and move != LOOP:
             error = describe_error(known, run, at - start, steps, place, last)
             _note_proposals(known, error, heard, at, notes)
-            alike, times = (
-                describe_proposal(known, error, heard) % 2,
-                times_confused(known, error, heard),
-            )
+            _describe_heard(known, error, heard)
+            alike, times = scratch.described[0, ROUGH], scratch.described[0, LOG_TIMES]
             unmark(known.sounds, scratch.said, place, place + taken, scratch.marks)
             recalled = times if last == run.heard_at else min(recalled, times)
             likeness = alike if taken else likeness
@@ -106,15 +112,28 @@ def _note_proposals(known: Knowledge, error: Error, heard: int, key: int, notes:
     count = notes.counts[1]
     row = notes.bounds[count]
     if count < len(notes.proposed) and row + MOST_PROPOSALS < len(notes.choices):
-        describe_proposal(known, error, heard)
-        _copy(known.scratch.features, notes.choices[row])
-        for proposal in known.scratch.proposals[: propose(known, error, key)]:
-            if describe_proposal(known, error, proposal) >= 0:
-                notes.proposed[count] |= proposal == heard
-                if proposal != heard:
-                    row += 1
-                    _copy(known.scratch.features, notes.choices[row])
+        _describe_heard(known, error, heard)
+        _note_choice(known, 0, notes.choices[row])
+        for at in range(describe_proposals(known, error, propose(known, error, mix(0, key)))):
+            if known.scratch.proposals[at] == heard:
+                notes.proposed[count] = True
+            else:
+                row += 1
+                _note_choice(known, at, notes.choices[row])
         notes.bounds[count + 1], notes.counts[1] = row + 1, count + 1
+
+
+@inline
+def _describe_heard(known: Knowledge, error: Error, heard: int) -> None:
+    """In the first row, whether or not the channel could write it."""
+    known.scratch.proposals[0] = heard
+    describe_proposals(known, error, np.int64(1))
+
+
+@inline
+def _note_choice(known: Knowledge, proposal: int, row: np.ndarray) -> None:
+    _copy(known.scratch.features, row[:ERROR_FEATURES])
+    _copy(known.scratch.described[proposal], row[ERROR_FEATURES:])
 
 
 @inline

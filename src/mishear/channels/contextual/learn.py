@@ -25,7 +25,7 @@ from mishear.channels.contextual.training import (
     fit_what,
     fit_where,
 )
-from mishear.channels.contextual.where import DICTATED
+from mishear.channels.contextual.where import DICTATED, DICTATED_DIGIT
 from mishear.channels.declared import declared_words
 from mishear.corpus.counts import merge, ordered
 from mishear.corpus.evidence import Evidence
@@ -94,7 +94,7 @@ def _trained(
 ) -> Model:
     """A base's networks are the prior, so few logs move them little and many as far as needed."""
     where, what, plausibility = (
-        load_network(base.tables[name]) if base else prior() for name, prior in NETWORKS.items()
+        load_network(base.tables, name) if base else prior() for name, prior in NETWORKS.items()
     )
     scarcity = max(1, _AMPLE_ERRORS / (evidence.sample.errors().sum() + 1))
     firmness = float(scarcity * (_FIRMNESS_OF_A_BASE if base else _FIRMNESS))
@@ -106,7 +106,9 @@ def _trained(
         "plausibility_network": store_network(NETWORKS["plausibility_network"]()),
     }
     earlier = base.manifest["contextual"] if base else UNFITTED
-    dictated = examples.moves[examples.steps[:, DICTATED] == 1]  # Letters may be stammers.
+    dictated = examples.moves[
+        examples.steps[:, DICTATED] == DICTATED_DIGIT
+    ]  # Letters may be stammers.
     fitted = UNFITTED | {"dictation": fit_rates(dictated, earlier["dictation"])}
     part = Model({"contextual": fitted}, tables)
     draws = int(np.clip(_AMPLE_RUNS // (len(examples.runs) + 1), 1, _SIMULATED_PER_REAL_RUN))

@@ -10,7 +10,7 @@ import pyarrow as pa
 from mishear.channels.contextual.counts import NOT_WORDS
 from mishear.channels.contextual.language import Language, general_language
 from mishear.channels.contextual.sounds import SOUND_BYTES, pack_sounds
-from mishear.compiled.lookup import Index, build_index, find_many, slot_of
+from mishear.compiled.lookup import Index, build_index, cache_lines, find_many, slot_of
 from mishear.compiled.strings import Strings, to_arrow, to_strings
 from mishear.corpus.privacy import WITHHELD_ID
 from mishear.model.folder import Model
@@ -88,7 +88,7 @@ class Guests:
         self._pronouncer = lexicon.pronouncer
         self._first = self._next = len(lexicon.sounds)
         self.rows = np.full((1 << (2 * room).bit_length(), 2), -1, np.int64)
-        self.sounds = np.zeros((self._first + room, SOUND_BYTES), np.uint8)
+        self.sounds = cache_lines(self._first + room, np.uint8, SOUND_BYTES)
         self.sounds[: self._first] = lexicon.sounds
 
     def add(self, words: Sequence[str], ids: Sequence[int]) -> None:

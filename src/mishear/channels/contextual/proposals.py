@@ -6,32 +6,38 @@ import numpy as np
 
 from mishear.channels.contextual.shortlists import (
     FOLLOWING,
-    LONGEST_LIST,
     PRECEDING,
+    Search,
     Shortlists,
-    expect_list,
-    gather,
-    outline,
-    sound_keys,
+    block_for,
+    expect_block,
+    find_list,
+    no_scores,
+    take_best,
     usual_key,
+    weigh_block,
+    weigh_list,
 )
-from mishear.channels.contextual.sounds import WORD_BITS
-from mishear.channels.contextual.tables import MOST_PROPOSALS, Knowledge
+from mishear.channels.contextual.sound_keys import outline, sound_keys
+from mishear.channels.contextual.sounds import SOUND_BYTES, WORD_BITS, word_of
+from mishear.channels.contextual.tables import Knowledge, expect_pair
+from mishear.channels.contextual.traits import TRAITS
 from mishear.compiled.jit import inline, subroutine
-from mishear.compiled.lookup import expect, find
-from mishear.compiled.random import mix, pick, uniform
+from mishear.compiled.lanes import Lanes
+from mishear.compiled.lookup import expect, prefetch
+from mishear.compiled.random import fold, mix, uniform
 
 UNSETTLED = -1
 """The word after an error that another error follows."""
 
-_ANY_SOUND, _NEAR = np.exp(-np.outer([0, 0.28], np.arange(65))).astype(np.float32)
-"""A phrase's weight, by the bits in which its outline differs from the speech's."""
-_RECALLED_HERE, _RECALLED, _BY_SOUND, _USUAL, _BESIDE = 2, 4, 6, 1.5, 3
+_NO_WORD = -1
+_RECALLED_HERE, _RECALLED, _BESIDE, _BY_SOUND = 2, 4, 3.0, 3.5
 """The draws from each source."""
-_FROM_LOGS = 0.7
+_FROM_LOGS, _CHAINED, _LEAST_EFFORT = 0.7, 0.8, 0.3
+_NEAR_SILENCE, _NEAR_BESIDE, _NEAR_BY_SOUND = 1, 5, 9
+"""Each source's `Search.nearness`."""
 _CLOSED, _OPEN = 0.02, 0.25
 """Between these values of `Record.openness`, general language comes in."""
-_PER_SOUND_KEY = 16
 
 
 class Error(NamedTuple):
@@ -39,6 +45,8 @@ class Error(NamedTuple):
     """A phrase of the lexicon, or 0 for an insertion."""
     phones: int
     letters: int
+    vowels: int
+    number: int
     words: int
     """How many are heard."""
     heard_at: int
@@ -48,64 +56,80 @@ class Error(NamedTuple):
     anywhere: int
     here: int
     """With `anywhere`, its `confusion_keys`."""
+    times: int
+    """How often the record has it."""
 
 
 @subroutine
 def propose(known: Knowledge, error: Error, key: int) -> int:
     """Fill the scratch with distinct phrases, and return how many."""
-    scratch, record, count = known.scratch, known.record, 0
+    scratch, logged, general = known.scratch, known.record.lists, known.language.lists
+    openness = min(known.record.openness / _OPEN, 1.0) * (known.record.openness > _CLOSED)
+    keyed = error.phones * (error.words < 3)
+    keys = sound_keys(scratch.phones, np.int64(0), keyed, error.words, scratch.keys)
+    for lists in (general, logged):
+        for at in range(keys):
+            expect_block(lists, block_for(lists, scratch.keys[at], error.words))
+        expect(lists.places, fold(FOLLOWING, error.left))
+        expect(lists.places, fold(PRECEDING, error.right))
+
+    count = size = 0
     for recalled, draws in ((error.here, _RECALLED_HERE), (error.anywhere, _RECALLED)):
-        size = gather(record.lists, recalled, LONGEST_LIST, 0, 0, _ANY_SOUND, scratch.pool, 0)
-        count = _draw(known, record.lists, size, draws, uniform(key, -draws), count)
+        first, size = find_list(logged, recalled)
+        best = weigh_list(logged, (first, size), Search(np.int32(0), 0, _NO_WORD, key), no_scores())
+        count = _add_best(known, logged, error, best, min(draws, size), count)
     # A phrase that is often misheard mostly repeats its errors, and needs few new proposals.
-    times = max(find(record.confusions, error.anywhere), 0)
-    effort = max(0.3, min(1.0, 1.5 * (size + 1) / (times + 1)))
-    general = min(record.openness / _OPEN, 1.0) * (record.openness > _CLOSED)
-    count = _invent(known, record.lists, error, effort * _FROM_LOGS, mix(key, 2), count)
-    if general > 0:
-        count = _invent(known, known.language.lists, error, effort * general, mix(key, 3), count)
-    return count
-
-
-@subroutine
-def _invent(
-    known: Knowledge, lists: Shortlists, error: Error, effort: float, key: int, count: int
-) -> int:
-    """Phrases that sound like the speech, that are usual in errors, and that fit a neighbour."""
-    words, sound = error.words, outline(known.scratch.phones, 0, error.phones)
-    usual = usual_key(int(error.said == 0), words)
-    neighbours = mix(FOLLOWING, error.left), mix(PRECEDING, error.right)
-    for listed in (usual, neighbours[0], neighbours[1]):
-        expect(lists.places, listed)
-    draws = _round(effort * _BY_SOUND, key, 0)
-    if draws > 0:
-        size = _gather_alike(known, lists, error.said, 0, error.phones, words)
-        count = _draw(known, lists, size, draws, uniform(key, 1), count)
-    draws = _round(effort * _USUAL, key, 2)
-    if draws > 0:
-        size = _gather_near(known, lists, usual, error.said, sound)
-        count = _draw(known, lists, size, draws, uniform(key, 3), count)
-    sides = 1 + (error.right != UNSETTLED)
-    for side in range(sides):
-        draws = _round(effort * _BESIDE / sides, key, 4 + side)
-        if words == 1 and draws > 0:
-            size = _gather_near(known, lists, neighbours[side], error.said, sound)
-            count = _draw(known, lists, size, draws, uniform(key, 6 + side), count)
-        for draw in range(draws if words > 1 else 0):
-            phrase = _chain(known, lists, error, side, mix(key, 8 + 2 * draw + side))
-            count = _add(known, phrase, count)
+    effort = max(_LEAST_EFFORT, min(1.0, 1.5 * (size + 1) / (error.times + 1)))
+    sound = outline(scratch.phones, 0, error.phones)
+    said = error.said if error.words == 1 else _NO_WORD
+    inserted = error.said == 0
+    nearness = _NEAR_SILENCE if inserted else _NEAR_BESIDE
+    for source, (lists, share) in enumerate(((logged, _FROM_LOGS), (general, openness))):
+        luck = mix(key, source)
+        draws = int(effort * share * (_BESIDE + _BY_SOUND * inserted) + uniform(luck, 0))
+        chained = int(draws * _CHAINED + uniform(luck, 1)) if error.words > 1 else 0
+        for draw in range(chained):
+            count = _add(known, error, _chain(known, lists, error, mix(luck, 3 + draw)), count)
+        if draws > chained:
+            best = _weigh_beside(lists, error, Search(sound, nearness, said, luck))
+            count = _add_best(known, lists, error, best, draws - chained, count)
+        draws = int(effort * share * _BY_SOUND + uniform(luck, 2))
+        if draws and keys:
+            search = Search(sound, _NEAR_BY_SOUND, said, luck)
+            best = _weigh_alike(lists, scratch.keys, keys, error.words, search)
+            count = _add_best(known, lists, error, best, draws, count)
     return count
 
 
 @inline
-def _gather_near(known: Knowledge, lists: Shortlists, key: int, said: int, sound: int) -> int:
-    return gather(lists, key, LONGEST_LIST, said, sound, _NEAR, known.scratch.pool, 0)
+def _weigh_beside(lists: Shortlists, error: Error, search: Search) -> Lanes:
+    """The phrases that are usual in errors, and for one word those that fit a neighbour."""
+    keys = (
+        usual_key(error.said == 0, error.words),
+        fold(FOLLOWING, error.left),
+        fold(PRECEDING, error.right),
+    )
+    best = no_scores()
+    for at in range(3 if error.words == 1 else 1):
+        best = weigh_list(lists, find_list(lists, keys[at]), search, best)
+    return best
+
+
+@inline
+def _weigh_alike(
+    lists: Shortlists, keys: np.ndarray, count: int, words: int, search: Search
+) -> Lanes:
+    best = no_scores()
+    for at in range(count):
+        best = weigh_block(lists, block_for(lists, keys[at], words), keys[at], search, best)
+    return best
 
 
 @subroutine
-def _chain(known: Knowledge, lists: Shortlists, error: Error, backwards: int, key: int) -> int:
+def _chain(known: Knowledge, lists: Shortlists, error: Error, key: int) -> int:
     """Cut the sound in pieces, and find for each a word that is like it or fits its neighbour."""
     scratch, phrase, done = known.scratch, 0, 0
+    backwards = error.right != UNSETTLED and key < 0
     neighbour = error.right if backwards else error.left
     for piece in range(error.words):
         share = (error.phones - done) / (error.words - piece)
@@ -114,70 +138,48 @@ def _chain(known: Knowledge, lists: Shortlists, error: Error, backwards: int, ke
         done = stop
         if backwards:
             start, stop = error.phones - stop, error.phones - start
-        size = 0
-        if uniform(key, 4 + piece) > (0.3 if piece else 0.6):
-            sound = outline(scratch.phones, start, stop)
-            beside = mix(PRECEDING if backwards else FOLLOWING, neighbour)
-            size = _gather_near(known, lists, beside, 0, sound)
-        size = size or _gather_alike(known, lists, 0, start, stop, 1)
-        if not size:
+        search = Search(
+            outline(scratch.phones, start, stop), _NEAR_BESIDE, _NO_WORD, key >> 10 * piece
+        )
+        place = find_list(lists, fold(PRECEDING if backwards else FOLLOWING, neighbour))
+        if place[1] and (start == stop or uniform(key, 4 + piece) > (0.3 if piece else 0.6)):
+            best = weigh_list(lists, place, search, no_scores())
+        else:
+            keys = sound_keys(scratch.phones, start, stop, 1, scratch.piece_keys)
+            best = _weigh_alike(lists, scratch.piece_keys, keys, 1, search)
+        neighbour, _ = take_best(lists, best, 1)
+        if not neighbour:
             return 0
-        neighbour = _pick(known, lists, size, uniform(key, 8 + piece))
         phrase |= neighbour << WORD_BITS * (error.words - 1 - piece if backwards else piece)
     return phrase
 
 
-@subroutine
-def _gather_alike(
-    known: Knowledge, lists: Shortlists, said: int, start: int, stop: int, words: int
-) -> int:
-    scratch, size = known.scratch, 0
-    keys = sound_keys(scratch.phones, start, stop, words, scratch.keys) if words < 3 else 0
-    for at in range(keys):
-        expect(lists.places, scratch.keys[at])
-    sound = outline(scratch.phones, start, stop)
-    for at in range(keys):
-        expect_list(lists, scratch.keys[at])
-    for at in range(keys):
-        size = gather(
-            lists,
-            scratch.keys[at],
-            _PER_SOUND_KEY,
-            said,
-            sound,
-            _NEAR,
-            scratch.pool,
-            size,
-        )
-    return size
-
-
 @inline
-def _round(draws: float, key: int, counter: int) -> int:
-    return int(draws + uniform(key, counter))
-
-
-@inline
-def _pick(known: Knowledge, lists: Shortlists, size: int, chance: float) -> int:
-    pool = known.scratch.pool
-    return lists.phrases[pool.rows[pick(pool.sums, 0, size, chance)]]
-
-
-@subroutine
-def _draw(
-    known: Knowledge, lists: Shortlists, size: int, draws: int, chance: float, count: int
+def _add_best(
+    known: Knowledge, lists: Shortlists, error: Error, best: Lanes, draws: int, count: int
 ) -> int:
-    """Evenly spaced draws from the pool, so that few of them repeat."""
-    for draw in range(draws if size else 0):
-        count = _add(known, _pick(known, lists, size, (draw + chance) / draws), count)
+    for _ in range(draws):
+        phrase, best = take_best(lists, best, error.words)
+        count = _add(known, error, phrase, count)
     return count
 
 
 @inline
-def _add(known: Knowledge, phrase: int, count: int) -> int:
-    proposals, new = known.scratch.proposals, phrase != 0 and count < MOST_PROPOSALS
-    for at in range(count):
-        new &= proposals[at] != phrase
-    if new:
-        proposals[count] = phrase
+def _add(known: Knowledge, error: Error, phrase: int, count: int) -> int:
+    """Unless it is 0 or there already. Starts to fetch what describing it will read."""
+    proposals, places, key = (
+        known.scratch.proposals,
+        known.scratch.places,
+        mix(error.anywhere, phrase),
+    )
+    place = places[key & len(places) - 1]
+    new = (phrase != 0) & ((place >= count) | (proposals[place] != phrase))
+    proposals[np.uint64(count)] = phrase
+    places[key & len(places) - 1] = count if new else place
+    first = word_of(phrase, 0)
+    expect(known.record.confusions, key)
+    expect_pair(known, error.left, first)
+    expect_pair(known, word_of(phrase, error.words - 1), error.right)
+    prefetch(known.sounds, first * SOUND_BYTES)
+    prefetch(known.record.traits, first * TRAITS)
     return count + new

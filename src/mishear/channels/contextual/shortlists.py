@@ -1,235 +1,116 @@
-"""Short lists of phrases, each found by a key, and draws from them that favour a given sound.
+"""Short lists of phrases, and draws from them that favour a given sound.
 
 Every source of proposals is such a list: the phrases that share a sound key, the words that follow
-a word, or what a word was heard as.
+a word, or what a word was heard as. Phrases come in blocks of eight, which are weighed at once:
+each scores its log weight, less its distance from the sound, plus Gumbel noise. The best score is
+then a draw by weight, and the best of each other lane make further, distinct draws.
 """
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mishear.channels.contextual.sounds import FAMILIES, VOWEL, join_phones, length_of
-from mishear.compiled.jit import flat, inline, kernel, subroutine
-from mishear.compiled.lookup import Index, find, prefetch, slot_of
-from mishear.compiled.random import mix
-from mishear.language.general import END_ROW
+from mishear.compiled.jit import inline
+from mishear.compiled.lanes import Lanes, count_ones, item, lanes, largest
+from mishear.compiled.lookup import Index, find, prefetch
+from mishear.compiled.random import fold, mix, scaled
+from mishear.language.general import STEPS_PER_NAT
 
-FOLLOWING, PRECEDING, USUAL, RECALLED = range(-4, 0)
-"""What a list's key is mixed with, beside those of sounds."""
-SOUND_POWER, CONTEXT_POWER = 0.5, 0.7
-"""Proposals are drawn by these powers of their probabilities."""
+FOLLOWING, PRECEDING, USUAL, RECALLED = range(1 << 22, 5 << 22, 1 << 22)
+"""What a list's key begins with."""
 
-LONGEST_LIST = 63
-MOST_KEYS = 24
-_SIZE_BITS = 6
-_LONGEST_KEYED = 16
+LANES, SIZE_BITS = 8, 10
+STEP = 1 << 22
+"""An entry is a log weight in these steps, plus its phrase's number. An empty one is 0."""
+_NOISES = 1024
+
+
+def _gumbel_noise() -> np.ndarray:
+    """Its quantiles, shuffled, and shifted to be at most 0. Lanes may begin at any of them."""
+    quantiles = -np.log(-np.log((np.argsort(mix(0, np.arange(_NOISES))) + 0.5) / _NOISES))
+    steps = np.rint(STEPS_PER_NAT * (quantiles - quantiles.max()))
+    return (np.resize(steps, _NOISES + LANES) * STEP).astype(np.int32)
+
+
+_NOISE, _NO_SCORES = _gumbel_noise(), np.zeros(LANES, np.int32)
 
 
 class Shortlists(NamedTuple):
+    blocks: np.ndarray
+    """Each has eight outlines, and then eight entries."""
+    by_sound: np.ndarray
+    """The bounds of the blocks for the sound keys of one word and of two. Keys may share one."""
     places: Index
-    """From a key to its list's first row and its size, in one integer."""
+    """From any other list's key to its first block and its size, in one integer."""
     phrases: np.ndarray
-    outlines: np.ndarray
-    weights: np.ndarray
-
-
-class Pool(NamedTuple):
-    """Scratch for the phrases of one or more lists, with a running sum of their weights."""
-
-    rows: np.ndarray
-    sums: np.ndarray
-
-
-class Listed(NamedTuple):
-    """Phrases with the key of a list for each. A list keeps its first ones."""
-
-    keys: np.ndarray
-    phrases: np.ndarray
-    outlines: np.ndarray
-    weights: np.ndarray
-
-
-def room_for_pool() -> Pool:
-    size = MOST_KEYS * LONGEST_LIST + 1
-    return Pool(np.zeros(size, np.int32), np.zeros(size, np.float32))
-
-
-def build_shortlists(parts: Iterable[Listed]) -> Shortlists:
-    keys, phrases, outlines, weights = map(np.concatenate, zip(*parts, strict=True))
-    places = np.full((1 << (len(keys) + 1).bit_length(), 2), -1, np.int64)
-    order = np.empty(len(keys), np.int64)
-    order = order[: _group(flat(keys), places, order)]
-    return Shortlists(places, phrases[order], outlines[order], flat(weights[order], np.float32))
-
-
-@kernel
-def _group(keys: np.ndarray, places: Index, order: np.ndarray) -> int:
-    """A counting sort by key. Returns the rows that it kept."""
-    for key in keys:
-        slot = slot_of(places, key)
-        places[slot, 0], places[slot, 1] = key, min(max(places[slot, 1], 0) + 1, LONGEST_LIST)
-    total = 0
-    for at in range(len(places)):
-        if places[at, 1] > 0:
-            places[at, 1], total = total << _SIZE_BITS, total + places[at, 1]
-    for row in range(len(keys)):
-        slot = slot_of(places, keys[row])
-        size = places[slot, 1] & LONGEST_LIST
-        if size < LONGEST_LIST:
-            order[(places[slot, 1] >> _SIZE_BITS) + size] = row
-            places[slot, 1] += 1
-    return total
-
-
-def outlines_of(sounds: np.ndarray, phrases: np.ndarray) -> np.ndarray:
-    outlines = np.empty(len(phrases), np.int64)
-    _outline_all(sounds, flat(phrases), np.empty(64, np.uint8), outlines)
-    return outlines
-
-
-def listed_under(keys: Any, sounds: np.ndarray, phrases: np.ndarray, weights: np.ndarray) -> Listed:
-    keys = np.broadcast_to(keys, len(phrases))
-    return Listed(keys, phrases, outlines_of(sounds, phrases), weights)
-
-
-def beside(
-    sounds: np.ndarray, before: np.ndarray, word: np.ndarray, weights: np.ndarray
-) -> list[Listed]:
-    """The words that follow and precede each word. The pairs come likeliest first."""
-    outlines, parts = outlines_of(sounds, np.arange(len(sounds))), []
-    for side, known, listed in ((FOLLOWING, before, word), (PRECEDING, word, before)):
-        real = listed > END_ROW
-        parts.append(
-            Listed(mix(side, known[real]), listed[real], outlines[listed[real]], weights[real])
-        )
-    return parts
+    """Those of several words, by number. A single word's number is its row."""
 
 
 @inline
 def usual_key(inserted: Any, words: Any) -> Any:
     """Of the phrases of this many words that errors often write."""
-    return mix(USUAL, 2 * words + inserted)
-
-
-def by_sound(sounds: np.ndarray, phrases: np.ndarray, weights: np.ndarray) -> Listed:
-    """Each phrase under each of its sound keys."""
-    keys = np.zeros((len(phrases), MOST_KEYS), np.int64)
-    _key_all(sounds, flat(phrases), np.empty(64, np.uint8), keys)
-    rows, columns = np.nonzero(keys)
-    outlines = outlines_of(sounds, phrases)
-    return Listed(keys[rows, columns], phrases[rows], outlines[rows], weights[rows])
-
-
-@kernel
-def _outline_all(
-    sounds: np.ndarray, phrases: np.ndarray, phones: np.ndarray, outlines: np.ndarray
-) -> None:
-    for row in range(len(phrases)):
-        outlines[row] = outline(phones, 0, join_phones(sounds, phrases[row], phones))
-
-
-@kernel
-def _key_all(sounds: np.ndarray, phrases: np.ndarray, phones: np.ndarray, keys: np.ndarray) -> None:
-    for row in range(len(phrases)):
-        size = join_phones(sounds, phrases[row], phones)
-        sound_keys(phones, 0, size, length_of(phrases[row]), keys[row])
-
-
-@subroutine
-def outline(phones: np.ndarray, start: int, stop: int) -> Any:
-    """64 bits for a sound: its phones, its pairs of families, and its length.
-
-    The bits in which two outlines differ are a rough edit distance, at the cost of one instruction.
-    """
-    bits, before = np.int64(((1 << min(stop - start, 11)) - 1) << 52), np.int64(10)
-    for at in range(start, stop):
-        phone = np.int64(phones[np.uint64(at)])
-        family = np.int64(FAMILIES[phone])
-        bits |= 1 << (phone * 11 % 29) | 1 << (29 + (7 * before + family) % 23)
-        before = family
-    return bits | 1 << (29 + (7 * before + 10) % 23)
-
-
-@subroutine
-def sound_keys(phones: np.ndarray, start: int, stop: int, words: int, keys: np.ndarray) -> int:
-    """Keys that phrases of this many words share if they are alike in some respect.
-
-    They are the whole sound, its families, its consonants, its vowels, its beginning, its end and,
-    for one word, the sound without each phone in turn.
-    """
-    size = stop - start
-    if not size:
-        return 0
-    whole = families = consonants = vowels = head = tail = 0
-    for at in range(start, stop):
-        phone, family = 1 + np.int64(phones[at]), np.int64(FAMILIES[phones[at]])
-        whole, families = _push(whole, phone), _push(families, 1 + family)
-        if family == VOWEL:
-            vowels = _push(vowels, phone)
-        else:
-            consonants = _push(consonants, family)
-        edge = 2 + (size > 4)
-        head = _push(head, phone) if at < start + edge else head
-        tail = _push(tail, phone) if at >= stop - edge else tail
-    for kind, key in enumerate((whole, families, consonants, vowels, head, tail)):
-        keys[kind] = mix(key, 4 * kind + words)
-    count = 6
-    for dropped in range(start, stop if words == 1 and 1 < size <= _LONGEST_KEYED else start):
-        whole = 0
-        for at in range(start, stop):
-            whole = whole if at == dropped else _push(whole, 1 + np.int64(phones[at]))
-        keys[count] = mix(whole, words)
-        count += 1
-    return count
+    return fold(USUAL, 2 * words + inserted)
 
 
 @inline
-def _push(total: int, code: int) -> int:
-    return total * 131 + code & 0xFFFFFFFFFFFFF
+def block_for(lists: Shortlists, sound_key: int, words: int) -> int:
+    first, stop = item(lists.by_sound, words - 1), item(lists.by_sound, words)
+    return first + scaled(sound_key, stop - first)
 
 
 @inline
-def _differing_bits(first: Any, second: Any) -> np.uint64:
-    """Written so that LLVM knows it for a population count."""
-    bits = np.uint64(first ^ second)
-    bits -= bits >> np.uint64(1) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    bits = (bits & pairs) + (bits >> np.uint64(2) & pairs)
-    bits = bits + (bits >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return bits * np.uint64(0x0101010101010101) >> np.uint64(56)
+def expect_block(lists: Shortlists, block: int) -> None:
+    prefetch(lists.blocks, 2 * LANES * block)
 
 
 @inline
-def expect_list(lists: Shortlists, key: int) -> None:
-    """Start fetching the first phrases of a list."""
-    first = max(find(lists.places, key), 0) >> _SIZE_BITS
-    prefetch(lists.phrases, first)
-    prefetch(lists.outlines, first)
-    prefetch(lists.weights, first)
-
-
-@subroutine
-def gather(
-    lists: Shortlists,
-    key: int,
-    most: int,
-    said: int,
-    sound: int,
-    affinity: np.ndarray,
-    pool: Pool,
-    size: int,
-) -> int:
-    """Add a list's first phrases, except `said`, to the `size` in the pool; return its new size.
-
-    Each is weighed by the `affinity` for the bits in which its outline differs from `sound`.
-    """
+def find_list(lists: Shortlists, key: int) -> tuple[int, int]:
+    """Its first block, and how many phrases it has."""
     place = max(find(lists.places, key), 0)
-    first, total = place >> _SIZE_BITS, pool.sums[size - 1] if size else np.float32(0)
-    for row in range(first, first + min(place & LONGEST_LIST, most)):
-        at = np.uint64(row)
-        if lists.phrases[at] != said:
-            total += lists.weights[at] * affinity[_differing_bits(lists.outlines[at], sound)]
-            pool.rows[np.uint64(size)], pool.sums[np.uint64(size)] = row, total
-            size += 1
-    return size
+    return place >> SIZE_BITS, place & (1 << SIZE_BITS) - 1
+
+
+class Search(NamedTuple):
+    """For phrases whose outlines are near `sound`, other than the word `said`."""
+
+    sound: np.int32
+    nearness: int
+    """The steps that each differing bit costs."""
+    said: int
+    luck: int
+
+
+@inline
+def no_scores() -> Lanes:
+    return lanes(_NO_SCORES, 0, LANES)
+
+
+@inline
+def weigh_block(lists: Shortlists, block: int, key: int, search: Search, best: Lanes) -> Lanes:
+    """The better of `best` and the block's score, in each lane.
+
+    The outlines filed under a sound `key` are mixed with it, so those of other keys seem far off.
+    """
+    outlines = lanes(lists.blocks, 2 * LANES * block, LANES)
+    entries = lanes(lists.blocks, 2 * LANES * block + LANES, LANES)
+    noise = lanes(_NOISE, search.luck + LANES * block & _NOISES - 1, LANES)
+    distance = count_ones(outlines ^ (search.sound ^ key))
+    scores = entries + noise - distance * (search.nearness * STEP)
+    return max(best, scores & ((entries & STEP - 1) != search.said))
+
+
+@inline
+def weigh_list(lists: Shortlists, place: tuple[int, int], search: Search, best: Lanes) -> Lanes:
+    first, size = place
+    for block in range(first, first + (size + LANES - 1 >> 3)):
+        best = weigh_block(lists, block, 0, search, best)
+    return best
+
+
+@inline
+def take_best(lists: Shortlists, best: Lanes, words: int) -> tuple[int, Lanes]:
+    """The phrase with the best score, or 0; and the other scores."""
+    score = largest(best)
+    number = np.int64(score & STEP - 1)
+    phrase = lists.phrases[number] if words > 1 and score else number
+    return phrase, best & (best != score)

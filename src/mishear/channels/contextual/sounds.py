@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mishear.compiled.jit import inline, kernel, subroutine
-from mishear.compiled.lookup import Index, build_index, find
+from mishear.compiled.lanes import count_ones, item, lanes, store
+from mishear.compiled.lookup import Index, build_index, cache_lines, find
 from mishear.compiled.strings import Strings, hash_bytes, hash_strings
 from mishear.phonetics.phones import PHONES, STRESS, Phone
 
@@ -19,7 +20,7 @@ WORD_BITS = 21
 VOWEL, FRICTION = 0, (4, 5)
 """Families of phones."""
 
-_LONGEST, _LONGEST_MARKED = 15, 62
+_LONGEST, _LONGEST_MARKED, _USUAL_LENGTH, _CODES = 15, 62, 7, 256
 _FRONT = ("bilabial", "labiodental", "dental")
 _BACK = ("palatal", "velar", "uvular", "pharyngeal", "glottal")
 
@@ -42,20 +43,25 @@ def _family(phone: Phone) -> int:
 
 
 _PLAIN = [symbol for symbol, phone in PHONES.items() if symbol == symbol.rstrip("ːʲʰ\u0303")]
-FAMILIES = np.array([_family(PHONES[symbol]) for symbol in _PLAIN], np.uint8)
+FAMILIES = np.array([10, *(_family(PHONES[symbol]) for symbol in _PLAIN)], np.uint8)
+"""By a phone's code. The code 0 fills a row, and is like nothing."""
 
 
 Marks = np.ndarray
-"""For each phone (row 0), family (1) and letter (2), a bit for each place where it was said."""
+"""For each phone, then family, then letter: a bit for each place where it was said."""
+_FAMILY, _LETTER = _CODES, 2 * _CODES
 
 
 class Likeness(NamedTuple):
-    """Of words heard to words said, from 0 to 1: in phones, in their families, and in letters."""
+    """Of words heard to words said: in phones, in their families, and in letters.
 
-    exact: float
-    rough: float
-    spelled: float
-    edits: int
+    Each is the share of the longer one that they have in common, in order.
+    """
+
+    exact: np.float32
+    rough: np.float32
+    spelled: np.float32
+    unmatched: int
     """In phones."""
     phones: int
     letters: int
@@ -63,11 +69,11 @@ class Likeness(NamedTuple):
 
 
 def room_for_marks() -> Marks:
-    return np.zeros((3, 256), np.int64)
+    return np.zeros(3 * _CODES, np.int64)
 
 
 def pack_sounds(spellings: Strings, pronunciations: Strings) -> np.ndarray:
-    sounds = np.zeros((len(spellings.offsets) - 1, SOUND_BYTES), np.uint8)
+    sounds = cache_lines(len(spellings.offsets) - 1, np.uint8, SOUND_BYTES)
     _pack_all(_phone_codes(), spellings, pronunciations, sounds)
     return sounds
 
@@ -76,7 +82,7 @@ def pack_sounds(spellings: Strings, pronunciations: Strings) -> np.ndarray:
 def _phone_codes() -> Index:
     """Stress, length and second articulations are dropped."""
     symbols = [mark + symbol for mark in ("", STRESS) for symbol in PHONES]
-    codes = [_PLAIN.index(symbol.strip(STRESS + "ːʲʰ\u0303")) for symbol in symbols]
+    codes = [1 + _PLAIN.index(symbol.strip(STRESS + "ːʲʰ\u0303")) for symbol in symbols]
     return build_index(hash_strings(symbols), codes)
 
 
@@ -119,14 +125,18 @@ def length_of(phrase: Any) -> Any:
 
 
 @inline
+def code_at(sounds: np.ndarray, word: int, place: int) -> int:
+    return np.int64(item(sounds, SOUND_BYTES * word + place))
+
+
+@inline
 def join_phones(sounds: np.ndarray, phrase: int, phones: np.ndarray) -> int:
     """Write a phrase's phones, and return how many they are."""
     size = 0
     for place in range(length_of(phrase)):
-        word = np.uint64(word_of(phrase, place))
-        for at in range(sounds[word, PHONES_AT]):
-            phones[np.uint64(size)] = sounds[word, np.uint64(PHONES_AT + 1 + at)]
-            size += 1
+        word = word_of(phrase, place)
+        store(phones, size, (lanes(sounds, SOUND_BYTES * word + PHONES_AT + 1, 16),))
+        size += code_at(sounds, word, PHONES_AT)
     return size
 
 
@@ -136,29 +146,30 @@ def mark(
 ) -> tuple[int, int]:
     """Take up some words to compare others with. Returns their phones and their letters."""
     phones = letters = 0
-    for word in words[start:stop]:
-        for at in range(min(sounds[word, PHONES_AT], _LONGEST_MARKED - phones)):
-            phone = sounds[word, PHONES_AT + 1 + at]
-            marks[0, phone] |= 1 << phones
-            marks[1, FAMILIES[phone]] |= 1 << phones
+    for place in range(start, stop):
+        word = item(words, place)
+        for at in range(min(code_at(sounds, word, PHONES_AT), _LONGEST_MARKED - phones)):
+            phone = code_at(sounds, word, PHONES_AT + 1 + at)
+            marks[phone] |= 1 << phones
+            marks[_FAMILY + FAMILIES[phone]] |= 1 << phones
             phones += 1
-        for at in range(min(sounds[word, LETTERS_AT], _LONGEST_MARKED - letters)):
-            marks[2, sounds[word, LETTERS_AT + 1 + at]] |= 1 << letters
+        for at in range(min(code_at(sounds, word, LETTERS_AT), _LONGEST_MARKED - letters)):
+            marks[_LETTER + code_at(sounds, word, LETTERS_AT + 1 + at)] |= 1 << letters
             letters += 1
     return phones, letters
 
 
 @subroutine
 def unmark(sounds: np.ndarray, words: np.ndarray, start: int, stop: int, marks: Marks) -> None:
-    for word in words[start:stop]:
-        for at in range(sounds[word, PHONES_AT]):
-            phone = sounds[word, PHONES_AT + 1 + at]
-            marks[0, phone] = marks[1, FAMILIES[phone]] = 0
-        for at in range(sounds[word, LETTERS_AT]):
-            marks[2, sounds[word, LETTERS_AT + 1 + at]] = 0
+    for place in range(start, stop):
+        word = item(words, place)
+        for at in range(1, 1 + _span(sounds, word)):
+            phone = code_at(sounds, word, PHONES_AT + at)
+            marks[phone] = marks[_FAMILY + FAMILIES[phone]] = 0
+            marks[_LETTER + code_at(sounds, word, LETTERS_AT + at)] = 0
 
 
-@subroutine
+@inline
 def compare(
     sounds: np.ndarray,
     marks: Marks,
@@ -167,28 +178,36 @@ def compare(
     start: int,
     stop: int,
 ) -> Likeness:
-    exact = rough = (-1, 0, marked[0])
-    spelled, phones, letters = (-1, 0, marked[1]), 0, 0
+    exact = rough = spelled = -1
+    phones = letters = 0
     for place in range(start, stop):
-        word = np.uint64(words[np.uint64(place)])
-        for at in range(sounds[word, PHONES_AT]):
-            phone = sounds[word, np.uint64(PHONES_AT + 1 + at)]
-            exact = _extend(exact, marks[0, phone], marked[0])
-            rough = _extend(rough, marks[1, FAMILIES[phone]], marked[0])
-        for at in range(sounds[word, LETTERS_AT]):
-            letter = sounds[word, np.uint64(LETTERS_AT + 1 + at)]
-            spelled = _extend(spelled, marks[2, letter], marked[1])
-        phones, letters = phones + sounds[word, PHONES_AT], letters + sounds[word, LETTERS_AT]
-    per_phone, per_letter = 1 / max(phones, marked[0], 1), 1 / max(letters, marked[1], 1)
-    shares = 1 - exact[2] * per_phone, 1 - rough[2] * per_phone, 1 - spelled[2] * per_letter
-    return Likeness(shares[0], shares[1], shares[2], exact[2], phones, letters)
+        word = item(words, place)
+        for at in range(1, 1 + _span(sounds, word)):
+            phone = code_at(sounds, word, PHONES_AT + at)
+            exact = _extend(exact, marks[phone])
+            rough = _extend(rough, marks[_FAMILY + FAMILIES[phone]])
+            spelled = _extend(spelled, marks[_LETTER + code_at(sounds, word, LETTERS_AT + at)])
+        phones += code_at(sounds, word, PHONES_AT)
+        letters += code_at(sounds, word, LETTERS_AT)
+    longer, shared = max(phones, marked[0], 1), count_ones(~exact)
+    return Likeness(
+        np.float32(shared) / np.float32(longer),
+        np.float32(count_ones(~rough)) / np.float32(longer),
+        np.float32(count_ones(~spelled)) / np.float32(max(letters, marked[1], 1)),
+        longer - shared,
+        phones,
+        letters,
+    )
 
 
 @inline
-def _extend(column: tuple[Any, Any, Any], matches: int, size: int) -> tuple[Any, Any, Any]:
-    """One step of Myers's bit-parallel edit distance: where a column rises, falls, and ends."""
-    rises, falls, distance = column
-    carried = np.int64(np.uint64(matches & rises) + np.uint64(rises))
-    level = (carried ^ rises) | matches | falls
-    up, down = (falls | ~(level | rises)) << 1 | 1, (level & rises) << 1
-    return down | ~(level | up), up & level, distance + (up >> size & 1) - (down >> size & 1)
+def _span(sounds: np.ndarray, word: int) -> int:
+    """The same for most words, so that the processor foresees where a loop over it ends."""
+    return max(code_at(sounds, word, PHONES_AT), code_at(sounds, word, LETTERS_AT), _USUAL_LENGTH)
+
+
+@inline
+def _extend(unmatched: int, matches: int) -> int:
+    """One step of the bit-parallel longest common subsequence, whose length is the bits unset."""
+    taken = unmatched & matches
+    return (unmatched + taken) | (unmatched - taken)

@@ -11,10 +11,10 @@ from mishear.channels.contextual.counts import COUNTERS, with_words
 from mishear.channels.contextual.dictation import USUAL_RATES
 from mishear.channels.contextual.lexicon import Lexicon
 from mishear.channels.contextual.moves import DROP_PHRASE, LOOP, SHORTEST_DROP
-from mishear.channels.contextual.network import Network
+from mishear.channels.contextual.network import WIDTH, Network
 from mishear.channels.contextual.record import Record, build_record
 from mishear.compiled.jit import flat
-from mishear.compiled.vectors import WIDTH
+from mishear.errors import MishearError
 from mishear.language.general import END_ROW, START_ROW
 from mishear.text.tokens import tokenise
 
@@ -42,15 +42,18 @@ def load_record(lexicon: Lexicon, tables: Mapping[str, pl.DataFrame]) -> Record:
 
 
 def store_network(network: Network) -> pl.DataFrame:
-    rows = np.concatenate(network)
+    rows = np.concatenate([network.hidden, network.output])
     output = np.arange(len(rows)) >= len(network.hidden)
     return pl.DataFrame({"output": output, "weights": pl.Series(rows).arr.to_list()})
 
 
-def load_network(table: pl.DataFrame) -> Network:
-    rows = flat(table["weights"].to_list(), np.float32).reshape(-1, WIDTH)
-    output = table["output"].to_numpy()
-    return Network(rows[~output], rows[output])
+def load_network(tables: Mapping[str, pl.DataFrame], name: str) -> Network:
+    network, output = NETWORKS[name](), tables[name]["output"].to_numpy()
+    rows = flat(tables[name]["weights"].to_list(), np.float32)
+    if rows.shape != (len(network.hidden) + len(network.output), WIDTH):
+        raise MishearError(f"the model's {name} has the wrong size: learn the model again")
+    network.hidden[:], network.output[:] = rows[~output], rows[output]
+    return network
 
 
 def load_slips(table: pl.DataFrame) -> np.ndarray:

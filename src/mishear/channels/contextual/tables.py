@@ -7,16 +7,16 @@ import numpy as np
 from mishear.channels.contextual.language import Language
 from mishear.channels.contextual.lexicon import Guests, Lexicon
 from mishear.channels.contextual.record import Record
-from mishear.channels.contextual.shortlists import MOST_KEYS, Pool, room_for_pool
+from mishear.channels.contextual.sound_keys import MOST_KEYS, ROOM_FOR_PHONES
 from mishear.channels.contextual.sounds import Marks, room_for_marks
+from mishear.channels.contextual.traits import BACKOFF, LOGGED_BACKOFF, trait
+from mishear.compiled.compact import expect_value
 from mishear.compiled.jit import inline
-from mishear.compiled.lookup import Index, expect, find
-from mishear.compiled.random import mix
-from mishear.compiled.vectors import WIDTH
-from mishear.language.general import END_ROW, START_ROW
+from mishear.compiled.lookup import Index, find
+from mishear.language.general import END_ROW, START_ROW, find_gain, pair_key
 from mishear.text.tokens import MAX_WORDS
 
-MOST_PROPOSALS = 255
+MOST_PROPOSALS, PROPOSAL_FEATURES = 32, 32
 FIRST_HEARD = 2
 """The words heard follow two starts."""
 
@@ -29,14 +29,15 @@ class Scratch(NamedTuple):
     plan: np.ndarray
     """The links of one run of errors."""
     features: np.ndarray
-    sums: np.ndarray
-    """Two rows of hidden units, and a row of zeros."""
-    shares: np.ndarray
     marks: Marks
     phones: np.ndarray
     keys: np.ndarray
-    pool: Pool
+    piece_keys: np.ndarray
     proposals: np.ndarray
+    places: np.ndarray
+    """By its hash, where a phrase stands if it is among the proposals."""
+    described: np.ndarray
+    """A row of features for each proposal."""
     scores: np.ndarray
 
 
@@ -59,10 +60,18 @@ class Run(NamedTuple):
     """The words said in the whole turn."""
     wrong: float
     """The share of steps so far that were errors."""
-    likeness: float
+    likeness: np.float32
     """In sound, of the turn's last error."""
     odds: float
-    """The record's scaled log-odds of an error here."""
+    """The record's log-odds of an error here."""
+
+
+class Gains(NamedTuple):
+    """Of a word after another: in general, and in the recogniser's text, with their count there."""
+
+    general: int
+    logged: int
+    log_count: int
 
 
 def knowledge(lexicon: Lexicon, record: Record, guests: Guests) -> Knowledge:
@@ -77,13 +86,13 @@ def _scratch() -> Scratch:
         np.full(5 * MAX_WORDS + 128, START_ROW, np.int64),
         np.zeros(5 * MAX_WORDS + 128, np.uint8),
         np.zeros(128, np.float32),
-        np.zeros((3, WIDTH), np.float32),
-        np.zeros((5, 8), np.float32),
         room_for_marks(),
-        np.zeros(64, np.uint8),
+        np.zeros(ROOM_FOR_PHONES, np.uint8),
         np.zeros(MOST_KEYS, np.int64),
-        room_for_pool(),
+        np.zeros(MOST_KEYS, np.int64),
         np.zeros(MOST_PROPOSALS, np.int64),
+        np.zeros(256, np.uint8),
+        np.zeros((MOST_PROPOSALS, PROPOSAL_FEATURES), np.float32),
         np.zeros(MOST_PROPOSALS, np.float64),
     )
 
@@ -113,7 +122,15 @@ def read_words(known: Knowledge, ids: np.ndarray, first: int, size: int) -> None
 
 
 @inline
+def gains(known: Knowledge, before: int, word: int) -> Gains:
+    key, traits = pair_key(before, word), known.record.traits
+    general, _ = find_gain(known.language.ngrams.pairs, key, trait(traits, before, BACKOFF))
+    logged, count = find_gain(known.record.pairs, key, trait(traits, before, LOGGED_BACKOFF))
+    return Gains(general, logged, count)
+
+
+@inline
 def expect_pair(known: Knowledge, before: int, word: int) -> None:
-    key = mix(before, word)
-    expect(known.language.ngrams.pairs, key)
-    expect(known.record.pairs, key)
+    key = pair_key(before, word)
+    expect_value(known.language.ngrams.pairs, key)
+    expect_value(known.record.pairs, key)

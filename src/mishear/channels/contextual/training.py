@@ -21,7 +21,7 @@ from mishear.compiled.pinned import pin
 from mishear.corpus.aligned import Aligned
 from mishear.text.tokens import MAX_WORDS, Words
 
-_MOST_ERRORS, _ROWS_PER_ERROR = 20_000, 32
+_MOST_ERRORS, _ROWS_PER_ERROR = 20_000, 16
 _HANDICAP = 3.0
 
 

@@ -1,9 +1,22 @@
 """What an error is heard as: the features of each proposal, by which a network scores it."""
 
+import numpy as np
+
 from mishear.channels.contextual.moves import DELETED, KEPT_LINK, words_heard, words_said
-from mishear.channels.contextual.network import Network, log2, untrained
+from mishear.channels.contextual.network import Network, rough_log, untrained
 from mishear.channels.contextual.proposals import UNSETTLED, Error
-from mishear.channels.contextual.record import (
+from mishear.channels.contextual.record import confusion_keys
+from mishear.channels.contextual.sounds import (
+    PHONES_AT,
+    WORD_BITS,
+    code_at,
+    compare,
+    join_phones,
+    mark,
+    word_of,
+)
+from mishear.channels.contextual.tables import PROPOSAL_FEATURES, Knowledge, Run, gains, in_record
+from mishear.channels.contextual.traits import (
     ALONE,
     FREE,
     KNOWN,
@@ -12,52 +25,30 @@ from mishear.channels.contextual.record import (
     LOG_SAID,
     NUMBER,
     VOWELS,
-    confusion_keys,
-    logged_gain,
+    trait,
 )
-from mishear.channels.contextual.sounds import (
-    PHONES_AT,
-    SOUND_BYTES,
-    WORD_BITS,
-    compare,
-    join_phones,
-    mark,
-    word_of,
-)
-from mishear.channels.contextual.tables import Knowledge, Run, expect_pair, in_record
 from mishear.compiled.jit import inline, subroutine
-from mishear.compiled.lookup import expect, find, prefetch
+from mishear.compiled.lanes import item, store
+from mishear.compiled.lookup import find
 from mishear.compiled.random import mix
-from mishear.compiled.vectors import store
-from mishear.language.general import END_ROW, START_ROW, gain_after
+from mishear.language.general import END_ROW, START_ROW, STEPS_PER_NAT
 
-ERROR_FEATURES, FEATURES = 24, 56
+ERROR_FEATURES = 24
+FEATURES = ERROR_FEATURES + PROPOSAL_FEATURES
 """The first describe the error, and the rest one proposal for it."""
+LOG_TIMES, ROUGH = 0, 15
+"""Among a proposal's features: how often the record has it, and its likeness in sound."""
+_LOGS = np.r_[1:11, ERROR_FEATURES : ERROR_FEATURES + 14]
 _SOUNDS_LIKE = 0.4
-_SAID_VOWELS, _SAID_NUMBER, _TIMES, _TIMES_HERE = range(FEATURES, FEATURES + 4)
+_LARGEST = 127
 
 
 def prior() -> Network:
     """Before any logs: near in sound, likely in its context, and likelier if it happened before."""
-    network = untrained(FEATURES, 1)
-    weights = {
-        0: 2.0,
-        1: 1.0,
-        2: 0.7,
-        3: -0.5,
-        12: 0.7,
-        14: 0.8,
-        15: 0.8,
-        16: 0.8,
-        18: 0.5,
-        19: 0.5,
-        20: 0.5,
-        24: 0.7,
-        26: 2.5,
-        27: 1.5,
-    }
-    for feature, weight in weights.items():
-        network.hidden[ERROR_FEATURES + feature, 0] = weight
+    network = untrained(FEATURES, _LOGS, 1, linear=2)
+    record, language, sound = (1.25, 0.75, 0.25), (0.23, *[0.4] * 3, *[0.18] * 3), (6, 3, 2, -0.17)
+    network.hidden[ERROR_FEATURES:][:10, 0] = np.array(record + language) / STEPS_PER_NAT
+    network.hidden[ERROR_FEATURES + ROUGH - 1 :][:4, 0] = sound
     network.output[0, 0] = 1
     return network
 
@@ -75,155 +66,144 @@ def describe_error(
     settled = following == steps
     right = in_record(known, rows[place + taken + following - step - 1]) if settled else UNSETTLED
 
-    said, phrase, alone, rarest, vowels, number = 0, 0, 0.0, 16.0, 0.0, 0.0
+    said, phrase, alone, rarest, vowels, number = 0, 0, 0, _LARGEST, 0, 0
     for at in range(max(taken, 1)):
         word = in_record(known, rows[place + at])
         said |= (taken > 0) * rows[place + at] << WORD_BITS * at
         phrase |= word << WORD_BITS * at
-        alone, rarest = alone + traits[word, ALONE], min(rarest, traits[word, LOG_SAID])
-        vowels, number = vowels + traits[word, VOWELS], max(number, traits[word, NUMBER])
+        alone += trait(traits, word, ALONE)
+        rarest = min(rarest, trait(traits, word, LOG_SAID))
+        vowels += trait(traits, word, VOWELS) * (taken > 0)
+        number = max(number, trait(traits, word, NUMBER) * (taken > 0))
     context = left * (max(taken, words) < 3)
     anywhere, here = confusion_keys(int(taken == 0), context, phrase, words)
+    times = _times(known, anywhere)
     phones, letters = mark(known.sounds, rows, place, place + taken, known.scratch.marks)
     join_phones(known.sounds, said, known.scratch.phones)
-    times, times_here = (
-        max(find(known.record.confusions, anywhere), 0),
-        max(find(known.record.confusions, here), 0),
+    first, last = word_of(phrase, 0), word_of(phrase, max(taken, 1) - 1)
+    previous, fits = plan[step - 1] if step else KEPT_LINK, gains(known, left, first)
+    logs = (
+        1,
+        alone,
+        rarest,
+        fits.general,
+        gains(known, last, right).general * settled,
+        fits.logged,
+        rough_log(times),
+        rough_log(_times(known, here)),
+        rough_log(following - step - 1),
+        rough_log(run.size),
+        rough_log(steps - 1),
     )
-    first, last = in_record(known, rows[place]), in_record(known, rows[place + max(taken, 1) - 1])
-    previous = plan[step - 1] if step else KEPT_LINK
-    features = (
-        1.0,
+    others = (
         taken == 0,
-        max(taken - 1.0, 0.0),
-        words - 1.0,
-        phones / 4 - 1,
-        alone / 6 + 1.5,
-        rarest / 4 - 1,
-        1.0 - traits[first, KNOWN],
-        gain_after(known.language.ngrams, left, first) / 2,
-        gain_after(known.language.ngrams, last, right) / 2 if settled else 0.0,
-        logged_gain(known.record, left, first)[0] / 4,
-        log2(1 + times) / 4,
-        log2(1 + times_here) / 4,
+        max(taken - 1, 0),
+        words,
+        phones,
+        trait(traits, first, KNOWN),
         not settled,
         left == START_ROW,
         right == END_ROW,
         previous == DELETED,
-        previous != DELETED and previous != KEPT_LINK,
-        log2(following - step),
-        2 * run.wrong - 0.5,
-        log2(1 + run.size) / 2 - 1.5,
-        2 * run.likeness - 1,
-        number * (taken > 0),
-        log2(steps),
+        (previous != DELETED) & (previous != KEPT_LINK),
+        run.wrong,
+        run.likeness,
+        number,
     )
-    out = known.scratch.features
-    store(out, 0, features)
-    out[_SAID_VOWELS], out[_SAID_NUMBER] = vowels * (taken > 0), number * (taken > 0)
-    out[_TIMES], out[_TIMES_HERE] = times, times_here
-    return Error(said, phones, letters, words, heard_at, left, right, anywhere, here)
-
-
-@inline
-def expect_proposal(known: Knowledge, error: Error, heard: int) -> None:
-    """Start fetching what `describe_proposal` will read."""
-    before = error.left
-    for at in range(error.words):
-        word = word_of(heard, at)
-        expect_pair(known, before, word)
-        prefetch(known.sounds, word * SOUND_BYTES)
-        prefetch(known.record.traits, word * known.record.traits.shape[1])
-        before = word
-    expect_pair(known, before, max(error.right, 0))
-    expect(known.record.confusions, mix(error.anywhere, heard))
+    store(known.scratch.features, 0, logs + others)
+    return Error(
+        said, phones, letters, vowels, number, words, heard_at, left, right, anywhere, here, times
+    )
 
 
 @subroutine
-def describe_proposal(known: Knowledge, error: Error, heard: int) -> float:
-    """Fill its features. Returns its likeness in sound, less 2 if it may not be written here."""
-    record, sounds, out = known.record, known.sounds, known.scratch.features
-    traits, said = record.traits, known.scratch.phones
-    alone = vowels = inner = logged_inner = number = 0.0
-    rarest, least_heard, least_intruded, free, repeats = 0.0, 32.0, 32.0, True, False
-    first = last = in_record(known, word_of(heard, 0))
-    for at in range(error.words):
-        row = word_of(heard, at)
-        word = in_record(known, row)
-        known.scratch.heard[error.heard_at + at] = row
-        alone, rarest = alone + traits[word, ALONE], min(rarest, traits[word, ALONE])
-        least_heard = min(least_heard, traits[word, LOG_HEARD] * traits[word, KNOWN])
-        least_intruded = min(least_intruded, traits[word, LOG_INTRUDED] * traits[word, KNOWN])
-        vowels, number = vowels + traits[word, VOWELS], max(number, traits[word, NUMBER])
-        free &= traits[word, FREE] > 0
-        for place in range(3):
-            repeats |= row == word_of(error.said, place)
-        if at:
-            inner += gain_after(known.language.ngrams, last, word)
-            logged_inner += logged_gain(record, last, word)[0]
-        last = word
-
-    marked, stop = (error.phones, error.letters), error.heard_at + error.words
-    exact, rough, spelled, edits, phones, letters = compare(
-        sounds, known.scratch.marks, marked, known.scratch.heard, error.heard_at, stop
-    )
-    settled = error.right != UNSETTLED
-    fits, pair_before = logged_gain(record, error.left, first)
-    leads, pair_after = logged_gain(record, last, max(error.right, 0))
-    follows = gain_after(known.language.ngrams, error.left, first)
-    precedes = gain_after(known.language.ngrams, last, max(error.right, 0)) * settled
-    possible = traits[first, KNOWN] * traits[last, KNOWN]
-    times = times_confused(known, error, heard)
-    times_here = max(find(record.confusions, mix(error.here, heard)), 0) if times else 0
-    opening, closing = word_of(heard, 0), word_of(heard, error.words - 1)
-    final = sounds[closing, PHONES_AT + sounds[closing, PHONES_AT]]
-    sound = (
-        3 * exact - 1,
-        3 * rough - 1.5,
-        3 * spelled - 1,
-        edits / 3 - 1,
-        (phones - error.phones) / 2,
-        abs(phones - error.phones) / 2,
-        min(abs(vowels - out[_SAID_VOWELS]), 3.0) * possible,
-        error.phones > 0 and sounds[opening, PHONES_AT + 1] == said[0],
-        error.phones > 0 and final == said[error.phones - 1],
-        edits == 0,
-        edits == 1,
-        (letters - error.letters) / 3,
-    )
-    rest = (
-        (alone + 8 * error.words) / 3,
-        rarest / 3 + 3,
-        follows / 2,
-        precedes / 2,
-        inner / 2,
-        (vowels - out[_SAID_VOWELS]) / 2 * possible,
-        fits / 4 * possible,
-        leads / 4 * settled * possible,
-        logged_inner / 4 * possible,
-        pair_before / 4 * possible,
-        pair_after / 4 * settled * possible,
-        least_heard == 0,
-        least_heard / 4 - 1,
-        least_intruded / 4 - 0.5,
-        log2(1 + times) / 2,
-        log2(1 + times_here) / 2,
-        times > 0,
-        2 * times / (out[_TIMES] + 2),
-        first == error.left or last == error.right,
-        number * (2 * out[_SAID_NUMBER] - 1),
-    )
-    store(out, ERROR_FEATURES, sound + rest)
-    # Rare wording, and one number for another, come out only where they sound like the speech.
-    free &= times > 0 or number * out[_SAID_NUMBER] == 0
-    counting = error.said == 0 and number * traits[error.left, NUMBER] > 0  # Into a long number.
-    allowed = not (repeats or counting) and (
-        free or max(exact, (exact + rough) / 2) >= _SOUNDS_LIKE
-    )
-    return rough - 2 * (not allowed)
+def describe_proposals(known: Knowledge, error: Error, count: int) -> int:
+    """Keep those that may be written here, fill a row of features for each, and count them."""
+    proposals, kept = known.scratch.proposals, 0
+    for at in range(count):
+        proposals[np.uint64(kept)] = heard = item(proposals, at)
+        kept += _describe_proposal(known, error, heard, kept)
+    return kept
 
 
 @inline
-def times_confused(known: Knowledge, error: Error, heard: int) -> int:
-    """Never, for a word that the lexicon lacks."""
-    return max(find(known.record.confusions, mix(error.anywhere, heard)), 0)
+def _describe_proposal(known: Knowledge, error: Error, heard: int, row: int) -> bool:
+    traits, sounds, said = known.record.traits, known.sounds, known.scratch.phones
+    alone = vowels = inner = logged_inner = number = 0
+    rarest = least_heard = least_intruded = _LARGEST
+    free, repeats = True, False
+    first = last = in_record(known, word_of(heard, 0))
+    for at in range(error.words):
+        word = word_of(heard, at)
+        store(known.scratch.heard, error.heard_at + at, (word,))
+        for place in range(3):
+            repeats |= word == word_of(error.said, place)
+        word = in_record(known, word)
+        alone += trait(traits, word, ALONE)
+        vowels += trait(traits, word, VOWELS)
+        rarest = min(rarest, trait(traits, word, ALONE))
+        least_heard = min(least_heard, trait(traits, word, LOG_HEARD))
+        least_intruded = min(least_intruded, trait(traits, word, LOG_INTRUDED))
+        number = max(number, trait(traits, word, NUMBER))
+        free &= trait(traits, word, FREE) > 0
+        if at:
+            between = gains(known, last, word)
+            inner, logged_inner = inner + between.general, logged_inner + between.logged
+        last = word
+
+    marked, stop = (error.phones, error.letters), error.heard_at + error.words
+    alike = compare(sounds, known.scratch.marks, marked, known.scratch.heard, error.heard_at, stop)
+    before, after = gains(known, error.left, first), gains(known, last, error.right)
+    settled = error.right != UNSETTLED
+    possible = trait(traits, first, KNOWN) * trait(traits, last, KNOWN)
+    times = _times(known, mix(error.anywhere, heard))
+    times_here = _times(known, mix(error.here, heard)) if times else 0
+    opening, closing = word_of(heard, 0), word_of(heard, error.words - 1)
+    final = code_at(sounds, closing, PHONES_AT + code_at(sounds, closing, PHONES_AT))
+    logs = (
+        rough_log(times),
+        rough_log(times_here),
+        least_heard * possible,
+        alone,
+        before.general,
+        after.general * settled,
+        inner,
+        before.logged * possible,
+        after.logged * settled * possible,
+        logged_inner * possible,
+        rarest,
+        before.log_count * possible,
+        after.log_count * settled * possible,
+        least_intruded * possible,
+    )
+    others = (
+        alike.exact,
+        alike.rough,
+        alike.spelled,
+        alike.unmatched,
+        alike.phones - error.phones,
+        abs(alike.phones - error.phones),
+        (vowels - error.vowels) * possible,
+        min(abs(vowels - error.vowels), 3) * possible,
+        (error.phones > 0) & (code_at(sounds, opening, PHONES_AT + 1) == item(said, 0)),
+        (error.phones > 0) & (final == item(said, max(error.phones - 1, 0))),
+        alike.unmatched == 0,
+        alike.unmatched == 1,
+        alike.letters - error.letters,
+        least_heard * possible == 0,
+        times > 0,
+        np.float32(times) / np.float32(error.times + 2),
+        (first == error.left) | (last == error.right),
+        number * (2 * error.number - 1),
+    )
+    store(known.scratch.described, PROPOSAL_FEATURES * row, logs + others)
+    # Rare wording, and one number for another, come out only where they sound like the speech.
+    free &= (times > 0) | (number * error.number == 0)
+    counting = (error.said == 0) & (number * trait(traits, error.left, NUMBER) > 0)
+    sounds_like = max(alike.exact, (alike.exact + alike.rough) / 2) >= _SOUNDS_LIKE
+    return (not repeats) & (not counting) & (free | sounds_like)
+
+
+@inline
+def _times(known: Knowledge, key: int) -> int:
+    return max(find(known.record.confusions, key), 0)

@@ -1,9 +1,10 @@
 """Where errors fall: the features of a step, from which a network gives the odds of each move."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from mishear.channels.contextual.move_odds import LOG_COUNT, move_keys
 from mishear.channels.contextual.moves import (
     DELETE,
     KEEP,
@@ -14,36 +15,32 @@ from mishear.channels.contextual.moves import (
     state_after,
     words_said,
 )
-from mishear.channels.contextual.network import Network, log2, untrained
-from mishear.channels.contextual.record import (
+from mishear.channels.contextual.network import Network, rough_log, untrained
+from mishear.channels.contextual.tables import Knowledge, expect_pair, gains, in_record
+from mishear.channels.contextual.traits import (
     ALONE,
+    BACKOFF,
     DECLARED,
     ERROR_ODDS,
-    HISSES,
-    KNOWN,
-    LOG_HEARD,
     NUMBER,
-    OPENS,
     PHONES,
-    VOWELS,
-    count_of,
-    logged_gain,
-    move_keys,
+    TRAITS,
+    trait,
 )
-from mishear.channels.contextual.tables import Knowledge, expect_pair, in_record
+from mishear.compiled.compact import expect_value
 from mishear.compiled.jit import inline, subroutine
+from mishear.compiled.lanes import item, lanes, signed_bytes, store
 from mishear.compiled.lookup import expect, find, prefetch
-from mishear.compiled.random import mix
-from mishear.compiled.vectors import store
-from mishear.language.general import START_ROW, gain_after
+from mishear.language.general import START_ROW, STEPS_PER_NAT, find_gain, pair_key
 from mishear.text.tokens import Words
 
-FEATURES = 66
-ONE, RECORD_ODDS, DICTATED, SETTING, BURST = 0, 1, 63, 64, 65
+FEATURES = 70
+ONE, RECORD_ODDS, DICTATED, SETTING, BURST = 0, 1, 66, 68, 69
 """Features that learning reads or fills in."""
-_TRUST = (4.0, 6.0, 5.0, 5.0, 4.0)
-"""For each of `move_keys`, the count at which it is believed as much as the wider one."""
-_BITS = np.log(2.0)
+DICTATED_DIGIT = 2
+_LOGS = slice(1, 42)
+_NATS_PER_UNIT = 3
+"""So that the prior's hidden units are about 1 in size."""
 
 
 class History(NamedTuple):
@@ -72,126 +69,119 @@ def advance(known: Knowledge, history: History, move: int, length: int) -> Histo
 
 def prior() -> Network:
     """Before any logs: each move has the odds that the record gives it."""
-    network = untrained(FEATURES, MOVES)
-    network.hidden[np.arange(KINDS + 1), np.arange(KINDS + 1)] = 1
-    network.output[np.arange(MOVES), RECORD_ODDS + KIND_OF] = 4 * _BITS
-    network.output[:, ONE] = -3 * _BITS, 0, 0, 0, 0, -2, 0, -2, -4, -4, -4, -6
-    network.hidden[[SETTING, BURST], RECORD_ODDS] = 1 / (4 * _BITS)
+    network, kinds = untrained(FEATURES, _LOGS, MOVES, linear=KINDS + 1), np.arange(KINDS)
+    network.scales[RECORD_ODDS + LOG_COUNT] *= 8  # A sum over all the contexts.
+    network.hidden[ONE, ONE] = 1
+    network.hidden[RECORD_ODDS + kinds, RECORD_ODDS + kinds] = 1 / STEPS_PER_NAT / _NATS_PER_UNIT
+    network.hidden[[SETTING, BURST], RECORD_ODDS] = 1 / _NATS_PER_UNIT
+    network.hidden[ONE, RECORD_ODDS + kinds] = 2 / _NATS_PER_UNIT
+    network.output[np.arange(MOVES), RECORD_ODDS + KIND_OF] = _NATS_PER_UNIT
+    network.output[:, ONE] = -2, 0, 0, 0, 0, -2, 0, -2, -4, -4, -4, -6
     return network
 
 
 @inline
 def expect_step(known: Knowledge, place: int) -> None:
     """Start fetching what a step will look up if all before it is heard right."""
-    said = known.scratch.said
-    before, word = in_record(known, said[place - 1]), in_record(known, said[place])
-    after = in_record(known, said[place + 1])
+    before, word, after, beyond = _around(known, place)
     for key in move_keys(0, before, word, after):
         expect(known.record.moves, key)
     expect_pair(known, word, after)
     expect_pair(known, before, after)
-    expect(known.language.ngrams.pairs, mix(before, said[place + 2]))
-    prefetch(known.record.traits, after * known.record.traits.shape[1])
+    expect_value(known.language.ngrams.pairs, pair_key(before, beyond))
+    prefetch(known.record.traits, after * TRAITS)
+
+
+@inline
+def _around(known: Knowledge, place: int) -> tuple[int, int, int, int]:
+    said = known.scratch.said
+    return (
+        in_record(known, said[place - 1]),
+        in_record(known, item(said, place)),
+        in_record(known, item(said, place + 1)),
+        in_record(known, item(said, place + 2)),
+    )
 
 
 @subroutine
 def describe_step(known: Knowledge, words: Words, first: int, size: int, history: History) -> None:
-    """Fill all the features but the last two. Each is scaled to be about 1 in size."""
-    said, traits, out = known.scratch.said, known.record.traits, known.scratch.features
-    place, left = history.place, history.left
-    before, word = in_record(known, said[place - 1]), in_record(known, said[place])
-    after = in_record(known, said[place + 1])
+    """Fill all the features but the last two."""
+    traits, place, left = known.record.traits, history.place, history.left
+    before, word, after, beyond = _around(known, place)
     remaining, at, state = size - place, first + place, state_after(history.last)
-    _describe_record(known, state, before, word, after)
-
-    fits, pair = logged_gain(known.record, left, word)
-    leads, _ = logged_gain(known.record, word, after)
-    bridges, bridge = logged_gain(known.record, left, after)
-    language = (
-        traits[word, ALONE] / 4 + 2,
-        traits[after, ALONE] / 4 + 2,
-        gain_after(known.language.ngrams, left, word) / 2,
-        gain_after(known.language.ngrams, word, after) / 2,
-        gain_after(known.language.ngrams, left, after) / 2,
-        gain_after(known.language.ngrams, left, in_record(known, said[place + 2])) / 2,
-        fits / 4,
-        leads / 4,
-        bridges / 4,
-        pair / 4,
-        bridge / 4,
-        traits[word, LOG_HEARD] / 4 - 1,
-        traits[after, ERROR_ODDS],
+    number, pairs = trait(traits, word, NUMBER), known.language.ngrams.pairs
+    ids, plain = words.ids, (remaining > 0) & (number == 0)  # "Twenty twenty" is no stutter.
+    fits, leads = gains(known, left, word), gains(known, word, after)
+    bridges = gains(known, left, after)
+    logs = (
+        fits.general,
+        fits.logged,
+        fits.log_count,
+        leads.general,
+        leads.logged,
+        bridges.general,
+        bridges.logged,
+        bridges.log_count,
+        find_gain(pairs, pair_key(left, beyond), trait(traits, left, BACKOFF))[0],
+        trait(traits, after, ALONE),
+        trait(traits, after, ERROR_ODDS),
+        rough_log(place),
+        rough_log(remaining),
+        rough_log(size),
+        rough_log(min(history.run, 8)),
     )
-    sound = (
-        traits[word, PHONES] / 3 - 1,
-        traits[word, VOWELS] - 1.0,
-        traits[after, PHONES] / 3 - 1,
-        min(words.stops[at] - words.starts[at], 16) / 4 - 1 if remaining else 0.0,
-        traits[word, OPENS],
-        traits[word, HISSES],
-        1.0 - traits[word, KNOWN],
-        traits[word, NUMBER],
-        traits[word, NUMBER] * (traits[before, NUMBER] + traits[after, NUMBER]),
+    own = (
+        lanes(traits, TRAITS * word, DECLARED),  # The first two are logarithms too.
+        trait(traits, word, DECLARED),
+        min(item(words.stops, at) - item(words.starts, at), 16) if remaining else 0,
+        trait(traits, after, PHONES),
+        number * (trait(traits, before, NUMBER) + trait(traits, after, NUMBER)),
     )
-    ids, plain = (
-        words.ids,
-        remaining > 0 and traits[word, NUMBER] == 0,
-    )  # "Twenty twenty" is no stutter.
     form = (
         place == 0,
         remaining == 0,
         remaining == 1,
-        log2(1 + place) / 2 - 1,
-        log2(1 + remaining) / 2 - 1,
-        log2(1 + size) / 2 - 1.5,
-        _repeats(ids, at, 1, plain and remaining > 1),
-        _repeats(ids, at, -1, plain and place > 0),
-        _repeats(ids, at, 2, plain and remaining > 2)
-        + _repeats(ids, at, 3, plain and remaining > 3),
-        _repeats(ids, at, -2, plain and place > 1),
+        _repeats(ids, at, 1, plain & (remaining > 1)),
+        _repeats(ids, at, -1, plain & (place > 0)),
+        _repeats(ids, at, 2, plain & (remaining > 2))
+        | _repeats(ids, at, 3, plain & (remaining > 3)),
+        _repeats(ids, at, -2, plain & (place > 1)),
     )
     past = (
         state == 1,
         state == 2,
         state == 3,
         history.earlier != KEEP,
-        KIND_OF[history.earlier] == DELETE,
-        KIND_OF[history.last] > 3,
-        log2(1 + min(history.run, 8)) / 2,
-        3 * min(history.errors / (place + 3), 1.0),
-        min(history.errors, 1) / (1 + history.calm),
+        item(KIND_OF, history.earlier) == DELETE,
+        item(KIND_OF, history.last) > 3,
+        np.float32(min(history.errors, place + 3)) / np.float32(place + 3),
+        item(known.scratch.dictated, place) * (1 + number),
+        np.float32(min(history.errors, 1)) / np.float32(1 + history.calm),
     )
-    out[DICTATED] = known.scratch.dictated[place] * (0.5 + 0.5 * traits[word, NUMBER])
-    store(out, 22, language + sound + form + past)
+    record = _describe_record(known, state, before, word, after)
+    store(known.scratch.features, 0, record + logs + own + form + past)
 
 
 @inline
-def _repeats(ids: np.ndarray, at: int, distance: int, possible: bool) -> int:
-    return 1 if possible and ids[at] == ids[at + distance] else 0
+def _repeats(ids: np.ndarray, at: int, distance: int, possible: bool) -> bool:
+    return possible & (item(ids, at * possible) == item(ids, (at + distance) * possible))
 
 
 @inline
-def _describe_record(known: Knowledge, state: int, before: int, word: int, after: int) -> None:
-    """The first 22 features: what happened to this word before, in ever narrower contexts."""
-    shares, out = known.scratch.shares, known.scratch.features
-    keys = move_keys(state, before, word, after)
-    for level in range(5):
-        packed, total = max(find(known.record.moves, keys[level]), 0), np.float32(0)
-        for kind in range(KINDS):
-            total += count_of(packed, kind)
-        trust = np.float32(_TRUST[level])
-        scale = np.float32(1) / (total + trust)
-        for kind in range(KINDS):
-            wider = known.record.usual[kind] if level == 0 else shares[min(level - 1, 1), kind]
-            if level == 4:
-                wider = (shares[2, kind] + shares[3, kind]) * np.float32(0.5)
-            shares[level, kind] = (count_of(packed, kind) + trust * wider) * scale
-        odds = log2(np.float32(1.000001) / shares[level, KEEP] - np.float32(1)) / 4 + 0.75
-        out[RECORD_ODDS if level == 4 else 7 + level] = odds
-        out[11 + level] = log2(1 + total) / 4 - 0.5
-    out[ONE] = 1
-    narrow, wide = np.float32(1.000001) - shares[4, KEEP], np.float32(1.000001) - shares[0, KEEP]
-    for kind in range(1, KINDS):
-        out[RECORD_ODDS + kind] = log2(shares[4, kind] / narrow) / 4 + 0.75
-        out[15 + kind] = log2(shares[0, kind] / wide) / 4 + 0.75
-    out[21] = known.record.traits[word, DECLARED]
+def _describe_record(known: Knowledge, state: int, before: int, word: int, after: int) -> Any:
+    """The first 25 features: what happened to this word before, in ever narrower contexts."""
+    keys, moves = move_keys(state, before, word, after), known.record.moves
+    alone, here = max(find(moves, keys[0]), 0), max(find(moves, keys[1]), 0)
+    left, right = max(find(moves, keys[2]), 0), max(find(moves, keys[3]), 0)
+    both = max(find(moves, keys[4]), 0)
+    sides = (signed_bytes(left) + signed_bytes(right)) * 0.5
+    wide = lanes(known.record.usual, 0, 8) + signed_bytes(alone)
+    narrow = wide + signed_bytes(here) + sides + signed_bytes(both)
+    overall = 1, narrow, wide
+    return overall + _evidence(here) + _evidence(left) + _evidence(right) + _evidence(both)
+
+
+@inline
+def _evidence(packed: int) -> tuple[np.int8, np.int8]:
+    """What a context adds to the log-odds of an error, and its log count."""
+    return np.int8(packed), np.int8(packed >> 8 * LOG_COUNT)
