@@ -60,45 +60,65 @@ class Error(NamedTuple):
     """How often the record has it."""
 
 
+class _Source(NamedTuple):
+    """The logs or general language, and the draws that each way of searching it gets."""
+
+    lists: Shortlists
+    luck: int
+    chained: int
+    beside: int
+    by_sound: int
+
+
 @subroutine
 def propose(known: Knowledge, error: Error, key: int) -> int:
     """Fill the scratch with distinct phrases, and return how many."""
     scratch, logged, general = known.scratch, known.record.lists, known.language.lists
-    openness = min(known.record.openness / _OPEN, 1.0) * (known.record.openness > _CLOSED)
-    keyed = error.phones * (error.words < 3)
-    keys = sound_keys(scratch.phones, np.int64(0), keyed, error.words, scratch.keys)
-    for lists in (general, logged):
-        for at in range(keys):
-            expect_block(lists, block_for(lists, scratch.keys[at], error.words))
-        expect(lists.places, fold(FOLLOWING, error.left))
-        expect(lists.places, fold(PRECEDING, error.right))
-
-    count = size = 0
-    for recalled, draws in ((error.here, _RECALLED_HERE), (error.anywhere, _RECALLED)):
-        first, size = find_list(logged, recalled)
-        best = weigh_list(logged, (first, size), Search(np.int32(0), 0, _NO_WORD, key), no_scores())
-        count = _add_best(known, logged, error, best, min(draws, size), count)
+    here, anywhere = find_list(logged, error.here), find_list(logged, error.anywhere)
     # A phrase that is often misheard mostly repeats its errors, and needs few new proposals.
-    effort = max(_LEAST_EFFORT, min(1.0, 1.5 * (size + 1) / (error.times + 1)))
+    effort = max(_LEAST_EFFORT, min(1.0, 1.5 * (anywhere[1] + 1) / (error.times + 1)))
+    openness = min(known.record.openness / _OPEN, 1.0) * (known.record.openness > _CLOSED)
+    sources = (
+        _source(logged, error, effort * _FROM_LOGS, mix(key, 0)),
+        _source(general, error, effort * openness, mix(key, 1)),
+    )
+    keyed = error.phones if sources[0].by_sound + sources[1].by_sound else 0
+    keys = sound_keys(scratch.phones, np.int64(0), keyed, error.words, scratch.keys)
+    for source in sources:
+        for at in range(keys if source.by_sound else 0):
+            expect_block(source.lists, block_for(source.lists, scratch.keys[at], error.words))
+
+    count, any_sound = 0, Search(np.int32(0), 0, _NO_WORD, key)
+    for place, draws in ((here, _RECALLED_HERE), (anywhere, _RECALLED)):
+        best = weigh_list(logged, place, any_sound, no_scores())
+        count = _add_best(known, logged, error, best, min(draws, place[1]), count)
     sound = outline(scratch.phones, 0, error.phones)
     said = error.said if error.words == 1 else _NO_WORD
-    inserted = error.said == 0
-    nearness = _NEAR_SILENCE if inserted else _NEAR_BESIDE
-    for source, (lists, share) in enumerate(((logged, _FROM_LOGS), (general, openness))):
-        luck = mix(key, source)
-        draws = int(effort * share * (_BESIDE + _BY_SOUND * inserted) + uniform(luck, 0))
-        chained = int(draws * _CHAINED + uniform(luck, 1)) if error.words > 1 else 0
+    nearness = _NEAR_BESIDE if error.said else _NEAR_SILENCE
+    for lists, luck, chained, beside, by_sound in sources:
         for draw in range(chained):
             count = _add(known, error, _chain(known, lists, error, mix(luck, 3 + draw)), count)
-        if draws > chained:
+        if beside:
             best = _weigh_beside(lists, error, Search(sound, nearness, said, luck))
-            count = _add_best(known, lists, error, best, draws - chained, count)
-        draws = int(effort * share * _BY_SOUND + uniform(luck, 2))
-        if draws and keys:
+            count = _add_best(known, lists, error, best, beside, count)
+        if by_sound:
             search = Search(sound, _NEAR_BY_SOUND, said, luck)
             best = _weigh_alike(lists, scratch.keys, keys, error.words, search)
-            count = _add_best(known, lists, error, best, draws, count)
+            count = _add_best(known, lists, error, best, by_sound, count)
     return count
+
+
+@inline
+def _source(lists: Shortlists, error: Error, effort: float, luck: int) -> _Source:
+    """An insertion has no sound, so its neighbours get those draws too."""
+    beside = int(effort * (_BESIDE + _BY_SOUND * (error.said == 0)) + uniform(luck, 0))
+    chained = int(beside * _CHAINED + uniform(luck, 1)) if error.words > 1 else 0
+    keyed = (error.phones > 0) & (error.words < 3)
+    if beside:
+        expect(lists.places, fold(FOLLOWING, error.left))
+        expect(lists.places, fold(PRECEDING, error.right))
+    by_sound = int(effort * _BY_SOUND + uniform(luck, 2)) * keyed
+    return _Source(lists, luck, chained, beside - chained, by_sound)
 
 
 @inline

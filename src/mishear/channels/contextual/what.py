@@ -29,7 +29,7 @@ from mishear.channels.contextual.traits import (
 )
 from mishear.compiled.jit import inline, subroutine
 from mishear.compiled.lanes import item, store
-from mishear.compiled.lookup import find
+from mishear.compiled.lookup import expect, find
 from mishear.compiled.random import mix
 from mishear.language.general import END_ROW, START_ROW, STEPS_PER_NAT
 
@@ -77,6 +77,8 @@ def describe_error(
         number = max(number, trait(traits, word, NUMBER) * (taken > 0))
     context = left * (max(taken, words) < 3)
     anywhere, here = confusion_keys(int(taken == 0), context, phrase, words)
+    expect(known.record.lists.places, anywhere)
+    expect(known.record.lists.places, here)
     times = _times(known, anywhere)
     phones, letters = mark(known.sounds, rows, place, place + taken, known.scratch.marks)
     join_phones(known.sounds, said, known.scratch.phones)
