@@ -27,7 +27,7 @@ def build_compact(keys: Any, values: Any) -> Compact:
 
 
 @inline
-def value_of(table: Compact, key: int) -> int:
+def value_of(table: Compact, key: int) -> Any:
     """Or 0."""
     bucket = scaled(key, len(table))
     prints = lanes(table, 2 * _SLOTS * bucket, _SLOTS)

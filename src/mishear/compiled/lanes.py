@@ -40,7 +40,7 @@ def lanes(_: Any, array: Any, offset: Any, count: Any) -> Any:
     kind = _LanesType(array.dtype, count.literal_value)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_place(context, builder, array, *values[:2], kind), align=1)
+        return builder.load(_place(context, builder, array, values[0], values[1], kind), align=1)
 
     return kind(array, types.int64, count), generate
 
@@ -50,7 +50,7 @@ def item(_: Any, array: Any, offset: Any) -> Any:
     """The one at this offset in a contiguous array, without a look at its shape."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_place(context, builder, array, *values, array.dtype))
+        return builder.load(_place(context, builder, array, values[0], values[1], array.dtype))
 
     return array.dtype(array, types.int64), generate
 

@@ -133,7 +133,9 @@ def _hear_dictated(
 
 
 @inline
-def begin_run(known: Knowledge, history: History, heard_at: int, size: int, likeness: float) -> Run:
+def begin_run(
+    known: Knowledge, history: History, heard_at: int, size: int, likeness: np.float32
+) -> Run:
     """Just after `describe_step`."""
     odds = np.float64(known.scratch.features[where.RECORD_ODDS])
     return Run(history.place, heard_at, size, history.errors / (history.place + 2), likeness, odds)

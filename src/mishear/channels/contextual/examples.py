@@ -80,7 +80,7 @@ def take_notes(known: Knowledge, logged: Logged, turns: np.ndarray, notes: Notes
 @subroutine
 def _note_run(
     known: Knowledge, logged: Logged, run: Run, start: int, notes: Notes
-) -> tuple[int, float]:
+) -> tuple[int, np.float32]:
     walk, scratch, steps, move = logged.walk, known.scratch, 0, KEEP
     while walk.move[start + steps] != KEEP:
         scratch.plan[steps] = walk.link[start + steps]

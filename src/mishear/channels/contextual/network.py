@@ -20,7 +20,7 @@ Slopes = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From some examples' numbers and their outputs, the slope of their summed loss at each output."""
 
 _STEP_SIZE = 0.01
-_BATCHES, _PASSES, _FEWEST_STEPS = 100, 24, 300
+_BATCHES, _MOST_PASSES, _FEWEST_STEPS, _AMPLE_ROWS = 100, 24, 300, 2_500_000
 _SPREAD, _ROWS_FOR_SCALES = 1.5, 20_000
 _LEAST_SCALE, _LEAST_SCALE_OF_LOGS = 0.6, 16
 """A feature that hardly varies in the logs must not get a weight that is wild on other text."""
@@ -74,7 +74,7 @@ def output_of(network: Network, sums: Lanes, output: int) -> np.float32:
 
 
 @inline
-def rough_log(count: int) -> int:
+def rough_log(count: int) -> Any:
     """Of one more than a count, in eight steps to each doubling, read off a float's bits."""
     return (np.float32(count + 1).view(np.int32) >> 20) - 8 * 127
 
@@ -119,7 +119,8 @@ def _descend(
     batches = np.unique(np.linspace(0, examples, min(_BATCHES, examples // 32 + 1) + 1).astype(int))
     weights = [layer + rng.normal(0, 0.05, layer.shape).astype(np.float32) for layer in centres]
     means, squares = ([np.zeros_like(layer) for layer in centres] for _ in range(2))
-    steps = max(_PASSES * (len(batches) - 1), _FEWEST_STEPS)
+    passes = min(_MOST_PASSES, _AMPLE_ROWS // len(features))
+    steps = max(passes * (len(batches) - 1), _FEWEST_STEPS)
     for step in range(1, steps + 1):
         first, last = batches[step % (len(batches) - 1) :][:2]
         inputs = features[bounds[first] : bounds[last]]

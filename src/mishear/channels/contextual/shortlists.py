@@ -108,7 +108,7 @@ def weigh_list(lists: Shortlists, place: tuple[int, int], search: Search, best: 
 
 
 @inline
-def take_best(lists: Shortlists, best: Lanes, words: int) -> tuple[int, Lanes]:
+def take_best(lists: Shortlists, best: Lanes, words: int) -> tuple[Any, Lanes]:
     """The phrase with the best score, or 0; and the other scores."""
     score = largest(best)
     number = np.int64(score & STEP - 1)

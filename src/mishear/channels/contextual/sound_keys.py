@@ -37,7 +37,7 @@ def outline(phones: np.ndarray, start: int, stop: int) -> Any:
 
     The bits in which two outlines differ are a rough edit distance.
     """
-    bits, before = (1 << min(max(stop - start, 1), 7) - 1) - 1 << 26, _EDGE
+    bits, before = (1 << min(max(stop - start, 1), 7) - 1) - 1 << 26, np.int64(_EDGE)
     for at in range(start, stop):
         phone = item(phones, at)
         bits |= _PHONE_BITS[phone] | item(_PAIR_BITS, 16 * before + FAMILIES[phone])
@@ -69,9 +69,9 @@ def sound_keys(phones: np.ndarray, start: int, stop: int, words: int, keys: np.n
     if words > 1 or not 1 < size <= MOST_KEYS - 6:
         return 6
     # Dropping the phone before changes one term of the polynomial that `fold` sums.
-    key, power = np.uint64(shorter), np.uint64(1)
+    dropped, power = np.uint64(shorter), np.uint64(1)
     for back in range(size):
-        keys[6 + back], power = key, np.uint64(fold(power, 0))
+        keys[6 + back], power = dropped, np.uint64(fold(power, 0))
         change = np.int64(item(phones, stop - 1 - back)) - item(phones, max(stop - 2 - back, 0))
-        key += power * np.uint64(change)
+        dropped += power * np.uint64(change)
     return 6 + size

@@ -125,7 +125,7 @@ def length_of(phrase: Any) -> Any:
 
 
 @inline
-def code_at(sounds: np.ndarray, word: int, place: int) -> int:
+def code_at(sounds: np.ndarray, word: int, place: int) -> Any:
     return np.int64(item(sounds, SOUND_BYTES * word + place))
 
 

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ _NUMBERS = " ".join([*english.SMALL, *english.TENS, "hundred thousand million bi
 
 
 @inline
-def trait(traits: np.ndarray, word: int, which: int) -> int:
+def trait(traits: np.ndarray, word: int, which: int) -> Any:
     return np.int64(item(traits, TRAITS * word + which))
 
 
