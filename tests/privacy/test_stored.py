@@ -144,3 +144,20 @@ def test_the_placeholder_keeps_the_counts_and_learn_says_so(private_model):
     assert f"{private_model.manifest['privacy']['withheld']} words withheld" in str(
         summary(private_model)
     )
+
+
+@pytest.mark.parametrize(
+    ("language", "polite", "number"),
+    [
+        ("it", "va bene grazie mille", "quattro nove due sette cinque"),
+        ("nl", "dat is goed hoor", "vijf een negen twee zeven"),
+        ("es", "muy bien muchas gracias", "cuarenta y siete treinta y dos quince"),
+        ("de", "das ist sehr gut", "dreißig zwölf sechsunddreißig"),
+    ],
+)
+def test_a_long_number_is_known_in_the_language_of_the_logs(language, polite, number):
+    said = [polite, number] * 5
+    turns = pl.DataFrame({"reference": said, "hypothesis": said, "dialogue": list("abcdefghij")})
+    turns = turns.with_columns(act=pl.lit("null()"))
+    model = learn([turns.to_arrow()], LearnSettings("fixed", language))
+    assert list(model.tables["utterances"]["reference"]) == [polite]

@@ -41,12 +41,15 @@ class Privacy:
     """Hashes of the common words, short runs and whole turns."""
     sample: Aligned | None = None
     """Where the callers of any longer run are counted."""
+    language: str = "en"
+    """Whose number words count as digits."""
 
     @classmethod
     def of(
         cls,
         vocabulary: pl.DataFrame,
         min_callers: int,
+        language: str,
         common_runs: Sequence[int] | np.ndarray = (),
         sample: Aligned | None = None,
     ) -> "Privacy":
@@ -54,7 +57,7 @@ class Privacy:
         words = vocabulary.filter(pl.col("word") != WITHHELD)
         common_words = tokenise(words.filter("common")["word"]).ids
         common = np.append(np.asarray(common_runs, np.int64), common_words)
-        return cls(min_callers, words["word"], common, sample)
+        return cls(min_callers, words["word"], common, sample, language)
 
     @property
     def public(self) -> bool:
@@ -63,7 +66,7 @@ class Privacy:
     @cached_property
     def withholds_rare_pairs(self) -> bool:
         """As in Japanese, where most words are single characters."""
-        return not self.public and 2 * _is_piece(self.words).sum() > len(self.words)
+        return not self.public and 2 * self._is_piece(self.words).sum() > len(self.words)
 
     def is_common(self, wording: Wording) -> np.ndarray:
         """Whether each run may be replayed, and so stored whatever its length."""
@@ -86,7 +89,7 @@ class Privacy:
         runs = runs_of(wording)
         if self.public:
             return np.zeros(len(runs.ids), bool)
-        piece, rows = self._spelled(runs, _is_piece), runs.rows()
+        piece, rows = self._spelled(runs, self._is_piece), runs.rows()
         follows = piece & np.roll(piece, 1) & (np.diff(rows, prepend=-1) == 0)
         return self._secret(runs) | (follows & ~self.is_common(runs)[rows])
 
@@ -115,21 +118,28 @@ class Privacy:
         """The words that no context makes fit to store."""
         known = find_many(self._rows, runs.ids) >= 0
         known[~known] = self._is_listed(runs.ids[~known])  # Such as "15", which is said otherwise.
-        return ~known | in_long_number(runs, self._spelled(runs, digits_in))
+        return ~known | in_long_number(runs, self._spelled(runs, self._digits))
+
+    def _digits(self, words: pl.Series) -> np.ndarray:
+        return digits_in(words, self.language)
+
+    def _is_piece(self, words: pl.Series) -> np.ndarray:
+        is_character = words.str.contains(f"(?i)^[b-hj-z]$|[{UNSPACED}]").to_numpy()
+        return (self._digits(words) > 0) | is_character
 
     def _spelled(self, runs: Runs, measure: Callable[[pl.Series], np.ndarray]) -> np.ndarray:
         """A measure of each word's spelling. A word that is known by id alone may have none."""
         rows = find_many(self._rows, runs.ids)
-        measures = self._measures[measure][rows]
+        measures = self._measures[measure.__name__][rows]
         if runs.tokens is not None:
             measures[rows < 0] = measure(pl.Series(runs.tokens.spellings(rows < 0)))
         return measures
 
     @cached_property
-    def _measures(self) -> dict[Callable[[pl.Series], np.ndarray], np.ndarray]:
+    def _measures(self) -> dict[str, np.ndarray]:
         """Of each word that may be stored, and last of none."""
         words = pl.concat([self.words, pl.Series([""])])
-        return {measure: measure(words) for measure in (digits_in, _is_piece)}
+        return {measure.__name__: measure(words) for measure in (self._digits, self._is_piece)}
 
     def _is_listed(self, hashes: np.ndarray) -> np.ndarray:
         return find_many(self._common, mix(hashes, 0)) >= 0
@@ -161,10 +171,6 @@ class Privacy:
         rows, callers = map(np.concatenate, zip(*found, strict=True))
         distinct = rows[np.unique(mix(rows, callers), return_index=True)[1]]
         return np.bincount(distinct, minlength=len(hashes))[find_many(index, hashes)]
-
-
-def _is_piece(words: pl.Series) -> np.ndarray:
-    return (digits_in(words) > 0) | words.str.contains(f"(?i)^[b-hj-z]$|[{UNSPACED}]").to_numpy()
 
 
 def with_placeholders(tokens: Tokens, chosen: np.ndarray) -> pl.Series:

@@ -6,7 +6,7 @@ import polars as pl
 from mishear.compiled.strings import hash_ranges
 from mishear.corpus.aligned import Aligned
 from mishear.corpus.counts import count_keys
-from mishear.corpus.digits import LONGEST_NUMBER, digits_in
+from mishear.corpus.digits import LONGEST_NUMBER
 from mishear.corpus.privacy import WITHHELD, WITHHELD_ID
 from mishear.text.spelling import LONGEST_WORD
 from mishear.text.tokens import START, Tokens, tokenise
@@ -74,7 +74,7 @@ def classify(
 
 
 def is_storable(vocabulary: pl.DataFrame) -> np.ndarray:
-    short = digits_in(vocabulary["word"]) <= LONGEST_NUMBER
+    short = vocabulary["word"].str.count_matches(r"\d").to_numpy() <= LONGEST_NUMBER
     return (vocabulary["common"] | vocabulary["ordinary"]).to_numpy() & short
 
 

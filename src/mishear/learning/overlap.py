@@ -52,7 +52,8 @@ def _fingerprints(model: Model, batch: Aligned) -> tuple[np.int64, np.ndarray]:
 
     Other turns recur in any two files by chance. Words that the model withholds are masked first.
     """
-    privacy = Privacy.of(model.tables["vocabulary"], model.manifest["privacy"]["min_callers"])
+    min_callers, language = model.manifest["privacy"]["min_callers"], model.manifest["language"]
+    privacy = Privacy.of(model.tables["vocabulary"], min_callers, language)
     said, heard = (
         tokenise(privacy.mask_texts(pl.Series(to_arrow(side.texts))))
         for side in (batch.said, batch.heard)

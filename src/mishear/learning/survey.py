@@ -55,7 +55,7 @@ def survey(counts: dict[str, pl.DataFrame], settings: LearnSettings) -> Evidence
     words, withheld = withhold_words(model.tables["vocabulary"])
     facts = {"min_callers": min_callers, "withheld": withheld}
     model |= Model({"privacy": facts}, {"vocabulary": words})
-    privacy = Privacy.of(words, min_callers, common_runs, sample)
+    privacy = Privacy.of(words, min_callers, model.manifest["language"], common_runs, sample)
     return Evidence({}, sample, settings, model, privacy, base)
 
 

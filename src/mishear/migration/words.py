@@ -29,9 +29,8 @@ def upgrade_words(stored: Model) -> tuple[Model, Privacy]:
         common=pl.col("common") & kept,
     )
     facts = {"min_callers": MIN_CALLERS, "withheld": int((~kept).sum()), "by_rows": True}
-    return Model({"privacy": facts}, {"vocabulary": words}), Privacy.of(
-        words, MIN_CALLERS, common_runs
-    )
+    privacy = Privacy.of(words, MIN_CALLERS, stored.manifest["language"], common_runs)
+    return Model({"privacy": facts}, {"vocabulary": words}), privacy
 
 
 def own_language_model(stored: Model) -> np.ndarray:

@@ -91,7 +91,8 @@ class PrivateActs:
         counted = evidence.counts["utterances"]["act"].unique()
         values = pl.Series(sorted(set(callers).union(*map(values_in, counted))), dtype=pl.String)
         meant = np.array([len(callers[value]) for value in values]) >= self._privacy.min_callers
-        common = (meant & ~_holds_secret(values)) | self._privacy.is_common(values)
+        secret = _holds_secret(values, self._privacy.language)
+        common = (meant & ~secret) | self._privacy.is_common(values)
         return set(values.filter(~common)) - self._listed
 
 
@@ -131,10 +132,10 @@ def values_in(act: str) -> frozenset[str]:
     return frozenset(item.value for part in parse_act(act) for item in part.items if item.value)
 
 
-def _holds_secret(values: pl.Series) -> np.ndarray:
+def _holds_secret(values: pl.Series, language: str) -> np.ndarray:
     """Whether each holds an address or a long number."""
     words = tokenise(values)
     secret = in_address(words) | in_long_number(
-        runs_of(words), digits_in(pl.Series(words.spellings()))
+        runs_of(words), digits_in(pl.Series(words.spellings()), language)
     )
     return np.bincount(words.rows(), secret, len(values)) > 0
