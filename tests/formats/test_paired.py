@@ -37,6 +37,35 @@ def test_lines_of_digits_do_not_lose_their_first_to_a_guess(pair):
     assert pair(ref, hyp, format="kaldi")[1] == ("4", "5 6", "5 5")
 
 
+@pytest.mark.parametrize("firsts", [("b2", "c4"), ("b2", "b7"), ("3rd", "14:30"), ("12", "40")])
+def test_a_first_word_with_a_digit_is_not_lost_to_a_guess(pair, firsts):
+    ref, hyp = ("".join(f"{it} {word}\n" for it in firsts) for word in ("please", "peas"))
+    with pytest.raises(MishearError, match=f"'{firsts[0]}', which may be an id or a word"):
+        pair(ref, hyp)
+    assert pair(ref, hyp, format="text")[0][1] == f"{firsts[0]} please"
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ("1", "2"),
+        ("utt-17", "utt-40"),
+        ("a017", "b040"),
+        ("s1_4", "s2_9"),
+        ("4k0c0301", "4k1c0207"),
+    ],
+)
+def test_what_nobody_says_is_an_id(pair, ids):
+    lines = "".join(f"{it} yes\n" for it in ids)
+    assert pair(lines, lines) == [(it, "yes", "yes") for it in ids]
+
+
+def test_first_words_that_all_differ_are_not_lost_to_a_guess(pair):
+    lines = "".join(f"{letter} please\n" for letter in "abcdefghijklmnopqrst")
+    with pytest.raises(MishearError, match="no two lines begin alike"):
+        pair(lines, lines)
+
+
 def test_parallel_lines_keep_empty_hypotheses(pair):
     rows = pair("yes\nno (laughs)\nbye\n\n\n", "\nknow\n\n")
     assert rows == [("ref:1", "yes", ""), ("ref:2", "no (laughs)", "know"), ("ref:3", "bye", "")]

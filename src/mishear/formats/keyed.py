@@ -20,6 +20,9 @@ _LAYOUTS = {
 # Other braces, as in n^{o}, and other slashes, as in and/or, are letters.
 _ALTERNATIVES = re.compile(r"\{(?=(?:[^{}]|\{[^{}\s]*\})*?\s/\s)((?:[^{}]|\{[^{}\s]*\})*)\}")
 _TRIED_TOGETHER = 256
+_SHORT_CODE = r"\A([^\s_]{0,3}[0-9][^\s_]{0,3})(?: |\z)"
+"""A first word that someone may well say, such as "b2", "3rd" or "14:30"."""
+_ID_OR_WORD = "may be an id or a word: add --input-format kaldi or text"
 
 
 def read_keyed(source: Source, span: Span) -> Iterator[Rows]:
@@ -58,13 +61,25 @@ def guess_style(sides: list[pl.DataFrame]) -> str:
     if mostly(r"\([^\s()]*[0-9_][^()]*\)\z") or all_distinct(r"\(([^\s()]+)\)\z"):
         return "sclite"
     if mostly(r"\A[0-9]+ [0-9 ]+\z"):
-        raise MishearError(
-            "these lines are digits, so the first of each may be an id or a word: "
-            "add --input-format kaldi or text"
-        )
-    if mostly(r"\A\S*[0-9_]|\A\S+\t") or (len(texts[0]) >= 20 and all_distinct(r"\A(\S+)")):
+        raise MishearError(f"these lines are digits, so the first of each {_ID_OR_WORD}")
+    codes = [side.str.extract(_SHORT_CODE).drop_nulls() for side in texts]
+    if mostly(_SHORT_CODE) and not any(map(_is_numbering, codes)):
+        example = pl.concat(codes)[0]
+        raise MishearError(f"most lines begin with the like of {example!r}, which {_ID_OR_WORD}")
+    if mostly(r"\A\S*[0-9_]|\A\S+\t"):
         return "kaldi"
+    if len(texts[0]) >= 20 and all_distinct(r"\A(\S+)"):
+        raise MishearError(f"no two lines begin alike, so the first of each {_ID_OR_WORD}")
     return "text"
+
+
+def _is_numbering(codes: pl.Series) -> bool:
+    """As ids are: padded with zeros, on one stem of several letters, or counting as u1, u2, u3."""
+    stems = codes.str.replace_all("[0-9]", "").unique()
+    numbers = codes.str.extract("([0-9]+)").cast(pl.Int64).unique().sort().to_list()
+    is_counting = numbers in (list(range(first, first + len(numbers))) for first in (0, 1))
+    is_padded = 2 * codes.str.contains(r"\A\D*0[0-9]").sum() > len(codes)
+    return is_padded or (len(stems) == 1 and (len(stems[0]) > 2 or is_counting))
 
 
 def _content(lines: pl.DataFrame) -> pl.DataFrame:
