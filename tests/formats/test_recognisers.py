@@ -112,3 +112,47 @@ def test_a_failed_job_is_not_silence(save):
     result = json.dumps({"acoustic_model": "default", "status": "error", "text": None})
     with pytest.raises(MishearError, match=r"heard.json: holds no finished transcript"):
         read_turns(Paired(save("said.txt", "yes"), save("heard.json", result)))
+
+
+def stereo(name, texts):
+    """A result with a part for each text, each on an audio channel of its own."""
+
+    def parts(key, content):
+        return [{key: number, **content(text)} for number, text in enumerate(texts, 1)]
+
+    def alternatives(text):
+        return {"alternatives": [{"transcript": text}]}
+
+    google = {"results": parts("channelTag", alternatives)}
+    plain, joined = parts("channel", lambda it: {"text": it}), " ".join(texts)
+    aws = parts("channel_label", lambda it: {"items": [{"alternatives": [{"content": it}]}]})
+    return {
+        "deepgram": {"results": {"channels": list(map(alternatives, texts))}},
+        "assemblyai": {"acoustic_model": "default", "text": joined, "words": plain},
+        "google": google,
+        "google operation": {"response": google},
+        "aws": {
+            "results": {
+                "transcripts": [{"transcript": joined}],
+                "channel_labels": {"channels": aws},
+            }
+        },
+        "azure batch": {
+            "recognizedPhrases": parts("channel", lambda it: {"nBest": [{"display": it}]})
+        },
+        "azure fast": {"combinedPhrases": [], "phrases": plain},
+    }[name]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["deepgram", "assemblyai", "google", "google operation", "aws", "azure batch", "azure fast"],
+)
+def test_the_words_of_two_audio_channels_are_not_mixed(save, name):
+    def heard(*texts):
+        result = save("heard.json", json.dumps(stereo(name, texts)))
+        return read_turns(Paired(save("said.txt", "yes"), result))["hypothesis"].to_pylist()
+
+    assert heard("", "yes") == ["yes"]
+    with pytest.raises(MishearError, match=r"heard.json: has speech on 2 audio channels"):
+        heard("welcome", "yes")

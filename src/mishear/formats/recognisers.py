@@ -62,6 +62,18 @@ RECOGNISERS = {
 TEXT_ALONE = Paths("text", "", "", "text", "confidence")
 """What several recognisers write when no details are asked for."""
 
+# The path of some parts, each one's key for its audio channel, and the path of its words.
+# Deepgram's parts have no such key, as each is a channel.
+_AUDIO_CHANNELS = (
+    ("results.channels", "", "alternatives.transcript"),  # Deepgram
+    ("words", "channel", "text"),  # AssemblyAI
+    ("results", "channelTag", "alternatives.transcript"),  # Google
+    ("response.results", "channelTag", "alternatives.transcript"),
+    ("results.channel_labels.channels", "channel_label", "items.alternatives.content"),  # AWS
+    ("recognizedPhrases", "channel", "nBest.display"),  # Azure
+    ("phrases", "channel", "text"),
+)
+
 
 def find_paths(values: list[Any]) -> Paths | None:
     """None for the rows of a table. Several values are one result only if each is a segment."""
@@ -74,6 +86,7 @@ def read_result(values: list[Any], paths: Paths) -> dict[str, Any]:
 
     Its n-th alternative joins the n-th of each segment, or the segment's last.
     """
+    _check_one_audio_channel(values)
     segments = [list(_walk(it, paths.alternatives)) for it in _walk(values, paths.segments)]
     segments = [alternatives for alternatives in segments if alternatives]
     nbest = []
@@ -89,6 +102,18 @@ def read_result(values: list[Any], paths: Paths) -> dict[str, Any]:
         )
     best = {"words": nbest[0]["hypothesis"], "confidence": nbest[0]["confidence"]}
     return best | {"nbest": nbest if len(nbest) > 1 else None}
+
+
+def _check_one_audio_channel(values: list[Any]) -> None:
+    """Nothing in a result tells which channel the reference is of. A silent one does no harm."""
+    for parts, key, text in _AUDIO_CHANNELS:
+        spoken = [part for part in _walk(values, parts) if any(_walk(part, text))]
+        channels = set(map(str, _walk(spoken, key))) if key else spoken
+        if len(channels) > 1:
+            raise MishearError(
+                f"has speech on {len(channels)} audio channels, whose speakers' words would be "
+                "mixed: transcribe each channel as a recording of its own"
+            )
 
 
 def _has(values: list[Any], path: str) -> bool:
