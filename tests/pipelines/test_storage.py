@@ -9,6 +9,7 @@ from apache_beam.io.filesystem import FileMetadata, MatchResult
 
 from mishear.model.folder import Model
 from mishear.storage import drafts, models, remote
+from mishear.storage.files import local_copies
 
 
 class StoreError(Exception):
@@ -73,10 +74,28 @@ def test_a_model_that_was_half_moved_can_be_written_again(store, moves):
     store.moves_left = moves
     with pytest.raises(ConnectionError, match="unavailable"):
         models.write_model(model, folder)
-    store.moves_left = 3
+    store.moves_left = float("inf")
     models.check_model_folder(folder)
     models.write_model(model, folder)
     assert {path.removeprefix(f"{folder}/"): v for path, v in store.files.items()} == model.encode()
+
+
+@pytest.mark.parametrize("moves", range(6))
+def test_a_replacement_that_fails_leaves_the_earlier_model_whole(store, moves):
+    old, new = {"a.txt": b"old", "b.txt": b"old"}, {"a.txt": b"new", "c.txt": b"new"}
+    folder = "s3://bucket/model"
+    models.write_model(Model(files=old), folder)
+    for store.moves_left in (moves, 1):
+        with pytest.raises(ConnectionError, match="unavailable"):
+            models.write_model(Model(files=new), folder)
+        assert models.read_model(folder).files == old
+        with local_copies(folder) as (copy,):
+            assert Model.read(copy).files == old
+    store.moves_left = float("inf")
+    models.check_model_folder(folder)
+    models.write_model(Model(files=new), folder)
+    assert models.read_model(folder).files == new
+    assert len(store.files) == 3
 
 
 def test_hdfs_is_refused(mishear, model):

@@ -28,6 +28,8 @@ FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 PUBLIC = "PUBLIC"
 """A file of this name, put in a folder of format 1, declares that its logs were public."""
+EARLIER = ".mishear-earlier"
+"""A copy of a model that is being replaced in an object store. While whole, it is the model."""
 _LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.directory")
 _FORMAT = "mishear model"
 _MARKER = b"mishear-avro-v1."  # Fixed, so that equal tables give equal files.
@@ -98,6 +100,7 @@ class Model:
             names = ", ".join(ready_made.names())
             hint = f"mishear learn makes one{names and f'; ready-made: {names}'}"
             raise MishearError(f"{folder}: no such model folder ({hint})")
+        path = path / EARLIER if (path / EARLIER / MANIFEST).is_file() else path
         found = path.iterdir() if (path / MANIFEST).is_file() else []
         return cls.decode({f.name: f.read_bytes() for f in found if f.is_file()}, str(folder))
 
