@@ -5,7 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mishear.errors import MishearError
-from mishear.formats import ReadSettings, plan, plan_output, read_turns, write_turns
+from mishear.formats import (
+    ReadSettings,
+    join_parts,
+    plan,
+    plan_output,
+    read_turns,
+    write_part,
+    write_turns,
+)
 from mishear.formats.rasa.markup import format_example, parse_example
 from mishear.text.labels import carry_labels
 
@@ -146,6 +154,8 @@ def test_no_word_becomes_a_synonym_of_an_amount(rewrite):
 
 
 def test_unheard_rows_are_counted_as_they_are_left_out(tmp_path, caplog):
-    write_turns(pa.table({"act": ["x"] * 3, "hypothesis": ["yes", "", "no"]}), tmp_path / "nlu.yml")
+    turns = pa.table({"act": ["x"] * 3, "hypothesis": ["yes", "", "no"]})
+    part = write_part(turns, str(tmp_path / "part"))
+    assert join_parts([part], plan_output(tmp_path / "nlu.yml")) == 2
     assert len(read_turns(tmp_path / "nlu.yml", ReadSettings("simulate"))) == 2
     assert "1 left out" in caplog.text

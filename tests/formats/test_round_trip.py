@@ -130,6 +130,38 @@ def test_typed_columns_keep_their_values(tmp_path, typed, extension):
     assert row | {"counts": dict(row["counts"])} == {"id": "1", "reference": "a", **TYPED}
 
 
+@pytest.mark.parametrize("extension", ["parquet", "avro"])
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_timestamps_keep_the_nanoseconds_that_they_use(tmp_path, extension, zone):
+    kind, path = pa.timestamp("ns", zone), tmp_path / f"out.{extension}"
+    moments = [1_700_000_000_123_456_000, 1_700_000_000_123_456_789]
+    parts = []
+    for moment in moments:
+        columns = {
+            "text": ["a"],
+            "fine": pa.array([moment], kind),
+            "coarse": pa.array(moments[:1], kind),
+            "nested": pa.array([[{"at": moment}]], pa.list_(pa.struct({"at": kind}))),
+            "keyed": pa.array([{"at": moment}], pa.map_(pa.string(), kind)),
+        }
+        parts.append(write_part(pa.table(columns), str(tmp_path / str(moment))))
+    join_parts(parts, plan_output(path))
+    table = read_turns(path, TEXT)
+    assert table["fine"].combine_chunks() == pa.array(moments, kind)
+    assert table["coarse"].type.unit == "us"
+    nested = table["nested"].cast(pa.list_(pa.struct({"at": pa.int64()})))
+    assert nested.to_pylist() == [[{"at": it}] for it in moments]
+    keyed = table["keyed"].cast(pa.map_(pa.string(), pa.int64()))
+    assert keyed.to_pylist() == [[("at", it)] for it in moments]
+
+
+def test_a_date_too_far_off_for_nanoseconds_does_not_wrap_round(tmp_path):
+    columns = pa.array([1], pa.timestamp("ns")), pa.array([datetime.datetime(9999, 1, 1)])
+    parts = [write_part(pa.table({"at": it}), str(tmp_path / it.type.unit)) for it in columns]
+    with pytest.raises(MishearError, match="timestamps fit no one unit"):
+        join_parts(parts, plan_output(tmp_path / "out.parquet"))
+
+
 def test_typed_columns_are_spelt_in_json(tmp_path, typed):
     write_turns(typed, tmp_path / "out.jsonl")
     assert read_independently(tmp_path / "out.jsonl")[0] == {

@@ -19,7 +19,15 @@ import pyarrow as pa
 from polars.exceptions import PanicException
 
 from mishear.errors import MishearError
-from mishear.formats.cells import TEXT, Column, column_of, is_list, is_text, values_of
+from mishear.formats.cells import (
+    TEXT,
+    Column,
+    column_of,
+    is_list,
+    is_text,
+    values_of,
+    without_nanoseconds,
+)
 from mishear.formats.rows import BATCH_ROWS, Rows, Source, Span, numbered
 from mishear.schemas.loading import PRIMITIVES
 
@@ -95,7 +103,8 @@ def _are_primitive(kinds: Iterable[pa.DataType | None]) -> bool:
 
 def _union_values(column: Column, branch: Any) -> list[Any]:
     """A value given with its type's name spares fastavro from trying each branch of the union."""
-    values = values_of(column)
+    # fastavro takes nanoseconds only as a number.
+    values = values_of(column.cast(without_nanoseconds(column.type, lambda _: pa.int64())))
     return [it and (branch, it) for it in values] if isinstance(branch, str) else values
 
 
@@ -119,6 +128,8 @@ def _arrow_type(avro: Any) -> pa.DataType | None:
             return _arrow_type(optional)
         case {"type": "map", "values": values} if kind := _arrow_type(values):
             return pa.map_(TEXT, kind)
+        case {"logicalType": "timestamp-nanos" | "local-timestamp-nanos" as name}:
+            return pa.timestamp("ns", None if name.startswith("local") else "UTC")
         case {"logicalType": "decimal", "precision": precision} if precision <= 38:
             return pa.decimal128(precision, avro.get("scale", 0))
     return PRIMITIVES.get(avro) if isinstance(avro, str) else None
@@ -136,7 +147,8 @@ def _avro_type(kind: pa.DataType, name: str) -> Any:
     elif pa.types.is_date(kind):
         avro = {"type": "int", "logicalType": "date"}
     elif pa.types.is_timestamp(kind):
-        avro = {"type": "long", "logicalType": ("" if kind.tz else "local-") + "timestamp-micros"}
+        zone, unit = "" if kind.tz else "local-", "nanos" if kind.unit == "ns" else "micros"
+        avro = {"type": "long", "logicalType": f"{zone}timestamp-{unit}"}
     elif pa.types.is_decimal(kind):
         digits = {"precision": kind.precision, "scale": kind.scale}
         avro = {"type": "bytes", "logicalType": "decimal", **digits}

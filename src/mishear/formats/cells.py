@@ -1,6 +1,6 @@
 """Columns of Python values. Those that fit no one type are kept as JSON text, losing nothing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate, chain
 from numbers import Real
@@ -82,6 +82,19 @@ def is_list(kind: pa.DataType) -> bool:
 
 def is_text_list(kind: pa.DataType) -> bool:
     return is_list(kind) and is_text(kind.value_type)
+
+
+def without_nanoseconds(kind: pa.DataType, other: Callable[[Any], pa.DataType]) -> pa.DataType:
+    """With `other` of each timestamp type in nanoseconds in its place, however deep it lies."""
+    if pa.types.is_timestamp(kind) and kind.unit == "ns":
+        return other(kind)
+    fields = [kind.field(place) for place in range(kind.num_fields)]
+    changed = [it.with_type(without_nanoseconds(it.type, other)) for it in fields]
+    if changed == fields:
+        return kind
+    if pa.types.is_map(kind):
+        return pa.map_(*changed[0].type)
+    return pa.large_list(changed[0]) if is_list(kind) else pa.struct(changed)
 
 
 def is_plain(kind: pa.DataType) -> bool:

@@ -41,8 +41,6 @@ def read_parquet(source: Source, span: Span) -> Iterator[Rows]:
 
 def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryIO) -> None:
     options = {
-        "coerce_timestamps": "us",  # Spark refuses nanoseconds.
-        "allow_truncated_timestamps": True,
         # Free text gains nothing from either, and both take time.
         "use_dictionary": (labels := [n for n in schema.names if n not in _FREE_TEXT]),
         "write_statistics": labels,

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from mishear.formats.chat import starts_inside_chat
 from mishear.formats.files import LOCAL, Files
-from mishear.formats.schemas import common_schema
+from mishear.formats.schemas import common_schema, drop_unused_nanoseconds
 from mishear.formats.writing import Output, write_batches
 
 
@@ -23,6 +23,7 @@ class Part(NamedTuple):
 
 
 def write_part(table: pa.Table, path: str, files: Files = LOCAL) -> Part:
+    table = drop_unused_nanoseconds(table)
     with files.create(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
         writer.write_table(table)
     return Part(path, len(table), table.schema, starts_inside_chat(table))
@@ -32,8 +33,8 @@ def join_parts(parts: Sequence[Part], output: Output, schema: pa.Schema | None =
     """Write the parts as one file, and count its rows. Shards of one output share a `schema`."""
     schema = schema or common_schema(part.schema for part in parts)
     batches = [partial(_read_part, part, output.files) for part in parts if part.rows]
-    write_batches(batches, schema, output)
-    return sum(part.rows for part in parts)
+    left_out = write_batches(batches, schema, output)
+    return sum(part.rows for part in parts) - left_out
 
 
 def _read_part(part: Part, files: Files) -> pa.Table:

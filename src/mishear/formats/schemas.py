@@ -1,6 +1,7 @@
 """Give batches whose columns differ one schema."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import pyarrow as pa
 
@@ -15,6 +16,7 @@ from mishear.formats.cells import (
     is_list,
     is_text,
     values_of,
+    without_nanoseconds,
 )
 
 
@@ -30,6 +32,16 @@ def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
 def portable_schema(schema: pa.Schema) -> pa.Schema:
     """With text in place of the types that Spark cannot read from Parquet and Avro."""
     return pa.schema({field.name: _portable(field.type) or TEXT for field in schema})
+
+
+def drop_unused_nanoseconds(table: pa.Table) -> pa.Table:
+    """Spark refuses nanoseconds, so a column is in microseconds unless it would lose a digit."""
+    for place, field in enumerate(table.schema):
+        kind = without_nanoseconds(field.type, lambda it: pa.timestamp("us", it.tz))
+        if kind != field.type:
+            with suppress(pa.ArrowInvalid):
+                table = table.set_column(place, field.name, table.column(place).cast(kind))
+    return table
 
 
 def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -72,6 +84,11 @@ def _convert(column: Column, kind: pa.DataType) -> Column:
             raise MishearError(
                 f"a column also has decimals, so write it as JSON: {error}"
             ) from None
+    if pa.types.is_timestamp(kind):
+        try:
+            return column.cast(kind)
+        except pa.ArrowInvalid as error:
+            raise MishearError(f"a column's timestamps fit no one unit: {error}") from None
     return as_text(column) if kind == TEXT else column.cast(kind, safe=False)
 
 
@@ -89,7 +106,7 @@ def _portable(kind: pa.DataType) -> pa.DataType | None:
     if kind == NUMBERS:
         return pa.float64()
     if pa.types.is_timestamp(kind):
-        return pa.timestamp("us", kind.tz)
+        return kind if kind.unit == "ns" else pa.timestamp("us", kind.tz)
     if (
         pa.types.is_time(kind)
         or pa.types.is_duration(kind)

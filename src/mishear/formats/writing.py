@@ -20,7 +20,7 @@ from mishear.formats.files import LOCAL, Files, create_whole, identity, is_strea
 from mishear.formats.names import EXTENSIONS, OUTPUT_FORMATS, format_named_by, is_gzip_name
 from mishear.formats.reading import Piece
 from mishear.formats.rows import BATCH_ROWS, Source
-from mishear.formats.schemas import conform, portable_schema
+from mishear.formats.schemas import conform, drop_unused_nanoseconds, portable_schema
 from mishear.formats.settings import check_choice
 
 Item = TypeVar("Item")
@@ -77,14 +77,18 @@ def plan_output(
 def write_turns(table: pa.Table, output: Output | str | os.PathLike) -> None:
     """Write a table to a file, whole or not at all, in the format that the file's name gives."""
     output = output if isinstance(output, Output) else plan_output(output)
+    table = drop_unused_nanoseconds(table)
     starts = range(0, len(table), BATCH_ROWS)
     write_batches([partial(table.slice, at, BATCH_ROWS) for at in starts], table.schema, output)
 
 
 def write_batches(
     batches: Iterable[Callable[[], pa.Table]], schema: pa.Schema, output: Output
-) -> None:
-    """Each batch is fetched and encoded on a thread, and only a few are in memory at once."""
+) -> int:
+    """Each batch is fetched and encoded on a thread, and only a few are in memory at once.
+
+    Returns how many rows were left out, as the format cannot hold them.
+    """
     as_chats = CHAT in schema.names and output.format in ("json", "jsonl")
     as_chats = as_chats and {"sample", "hypothesis"} <= {*schema.names}
     schema = schema if as_chats else pa.schema(it for it in schema if it.name != CHAT)
@@ -94,7 +98,7 @@ def write_batches(
     def encoded(encode: Callable[[pa.Table], Result]) -> Iterator[Result]:
         return _map_in_order(lambda fetch: encode(conform(fetch(), schema)), batches)
 
-    tables = encoded(lambda table: table)
+    tables, left_out = encoded(lambda table: table), 0
     with create_whole(output.path, output.files) as stream:
         blocks: Iterable[bytes] = ()
         match output.format:
@@ -112,12 +116,14 @@ def write_batches(
             case "text":
                 blocks = encoded(plain.encode_plain)
             case "rasa":
-                blocks = [rasa.encode_rasa(tables, output.rasa_sources)]
+                document, left_out = rasa.encode_rasa(tables, output.rasa_sources)
+                blocks = [document]
         if is_gzip_name(output.path):  # Members of a gzip file can be compressed apart.
             compress = partial(gzip.compress, compresslevel=3, mtime=0)
             blocks = _map_in_order(compress, chain(blocks, [b""]))
         for block in blocks:
             stream.write(block)
+    return left_out
 
 
 def _map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -35,8 +35,11 @@ _Intent = tuple[str, str | None]
 """Its name and its block's metadata."""
 
 
-def encode_rasa(tables: Iterable[pa.Table], sources: Sequence[Source]) -> bytes:
-    """The sources' documents as one, with the rows' hypotheses as the intents' examples."""
+def encode_rasa(tables: Iterable[pa.Table], sources: Sequence[Source]) -> tuple[bytes, int]:
+    """The sources' documents as one, with the rows' hypotheses as the intents' examples.
+
+    Also how many rows were left out.
+    """
     documents = list(map(compose, sources))
     values = Values(documents)
     examples: dict[_Intent, list[tuple[str, str | None]]] = {}
@@ -61,7 +64,7 @@ def encode_rasa(tables: Iterable[pa.Table], sources: Sequence[Source]) -> bytes:
         blocks.append(_intent_block({"intent": scalar(name)} | _metadata(metadata), heard))
     start = mapping({"version": scalar("3.1", '"'), "nlu": sequence([])})
     sections = fields_of(reduce(merge, documents, start))
-    return dump(mapping(sections | {"nlu": sequence(blocks)})).encode()
+    return dump(mapping(sections | {"nlu": sequence(blocks)})).encode(), unheard
 
 
 def _heard_examples(table: pa.Table, values: Values) -> Iterator[tuple[_Intent, str, str | None]]:
