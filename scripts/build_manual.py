@@ -141,14 +141,14 @@ def docstring(value: Any) -> str:
 def parameters(function: Any) -> str:
     """Names and defaults. Annotations are left out, as each Python prints them its own way."""
     shown = [
-        parameter.replace(annotation=parameter.empty, default=Source.of(parameter.default))
+        parameter.replace(annotation=parameter.empty, default=Default.of(parameter.default))
         for parameter in inspect.signature(function).parameters.values()
         if parameter.name != "self"
     ]
     return str(inspect.Signature(shown))
 
 
-class Source(str):
+class Default(str):
     """A default as one would write it."""
 
     def __repr__(self) -> str:

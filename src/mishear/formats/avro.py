@@ -28,14 +28,14 @@ from mishear.formats.cells import (
     values_of,
     without_nanoseconds,
 )
-from mishear.formats.rows import BATCH_ROWS, Rows, Source, Span, numbered
+from mishear.formats.rows import BATCH_ROWS, Rows, SourceFile, Span, numbered
 from mishear.schemas.loading import PRIMITIVES
 
 # The marker between blocks is usually random. A fixed one makes equal rows give equal files.
 _MARKER = hashlib.sha256(b"mishear").digest()[:16]
 
 
-def split_avro(source: Source) -> Iterator[Span]:
+def split_avro(source: SourceFile) -> Iterator[Span]:
     with source.open() as stream, _naming_damage():
         start = before = rows = 0
         for block in fastavro.block_reader(stream):
@@ -48,7 +48,7 @@ def split_avro(source: Source) -> Iterator[Span]:
             yield Span(start, stop, before, rows=rows)
 
 
-def read_avro(source: Source, span: Span) -> Iterator[Rows]:
+def read_avro(source: SourceFile, span: Span) -> Iterator[Rows]:
     assert span.stop is not None
     with source.open() as stream, _naming_damage():
         reader: Any = fastavro.block_reader(stream)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from mishear.errors import MishearError
 from mishear.formats.cells import TEXT, dump_json, values_of
 from mishear.formats.columns import match_columns
-from mishear.formats.rows import Fault, Rows, Source
+from mishear.formats.rows import Fault, Rows, SourceFile
 from mishear.formats.settings import ReadSettings
 
 CHAT = "_chat"
@@ -24,7 +24,7 @@ def holds_chats(names: list[str], settings: ReadSettings) -> bool:
     return has_messages and "reference" not in match_columns(names, settings)
 
 
-def user_turns(rows: Rows, source: Source) -> Rows:
+def user_turns(rows: Rows, source: SourceFile) -> Rows:
     table, faults = rows.table, list(rows.faults)
     chats = rows.objects or [
         dict(zip(table.column_names, values, strict=True))

@@ -13,7 +13,7 @@ from mishear.errors import MishearError
 from mishear.formats.cells import as_text
 from mishear.formats.grid import FORMULA, LATEST_HEADER, Header, find_header, under_header
 from mishear.formats.lines import LONGEST_LINE, NOT_UTF8, Cutting, read_lines, split_lines
-from mishear.formats.rows import Rows, Source, Span
+from mishear.formats.rows import Rows, SourceFile, Span
 
 SEPARATORS = ",\t;|"
 
@@ -83,18 +83,18 @@ class Dialect(NamedTuple):
         return whole and self.separator in _OFTEN_UNQUOTED
 
 
-def find_dialect(source: Source, head: str) -> Dialect:
+def find_dialect(source: SourceFile, head: str) -> Dialect:
     """The separator is the one that gives the header most known names."""
     usual = "\t" if source.format == "tsv" else ","
     separators = [usual, *(mark for mark in SEPARATORS if mark != usual and mark in head)]
     return max((_find_header(source, mark) for mark in separators), key=lambda it: it.header.rank)
 
 
-def split_delimited(source: Source) -> Iterator[Span]:
+def split_delimited(source: SourceFile) -> Iterator[Span]:
     return split_lines(source, source.layout.cutting)
 
 
-def read_delimited(source: Source, span: Span) -> Iterator[Rows]:
+def read_delimited(source: SourceFile, span: Span) -> Iterator[Rows]:
     dialect: Dialect = source.layout
     for records in read_lines(source, span, dialect.cutting):
         if not dialect.header.names:
@@ -140,7 +140,7 @@ def encode_delimited(table: pa.Table, separator: str) -> bytes:
     return text.encode()
 
 
-def _find_header(source: Source, separator: str) -> Dialect:
+def _find_header(source: SourceFile, separator: str) -> Dialect:
     dialect = Dialect(separator)
     records = next(read_lines(source.head, Span(), dialect.cutting), None)
     if records is None:

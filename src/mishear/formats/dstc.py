@@ -7,13 +7,13 @@ from typing import Any
 
 from mishear.errors import MishearError
 from mishear.formats.cells import table_from_rows
-from mishear.formats.rows import Rows, Source, Span, numbered
+from mishear.formats.rows import Rows, SourceFile, Span, numbered
 from mishear.text.acts import Item, Part, format_act
 
 LOG, LABEL = "log.json", "label.json"
 
 
-def read_dstc(source: Source, span: Span) -> Iterator[Rows]:
+def read_dstc(source: SourceFile, span: Span) -> Iterator[Rows]:
     """The source's layout lists each dialogue's folder."""
     files = source.settings.files
     turns: list[dict[str, Any]] = []

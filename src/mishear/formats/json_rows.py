@@ -14,19 +14,19 @@ import pyarrow as pa
 from mishear.errors import MishearError
 from mishear.formats.cells import as_json, dump_json, is_plain, table_from_rows
 from mishear.formats.lines import LONGEST_LINE, Records, joined, read_lines
-from mishear.formats.rows import HEAD_BYTES, Rows, Source, Span
+from mishear.formats.rows import HEAD_BYTES, Rows, SourceFile, Span
 
 _CONTENT = re.compile(r"[^\s,]")
 # Python and pandas write NaN for a missing number, though JSON has no such word.
 _LENIENT = json.JSONDecoder(parse_constant=lambda _: None)
 
 
-def read_json_lines(source: Source, span: Span) -> Iterator[Rows]:
+def read_json_lines(source: SourceFile, span: Span) -> Iterator[Rows]:
     for records in read_lines(source, span):
         yield _parse(records, "line")
 
 
-def read_json_document(source: Source, span: Span) -> Iterator[Rows]:
+def read_json_document(source: SourceFile, span: Span) -> Iterator[Rows]:
     done = 0
     with source.open_text() as stream:
         for texts in _values(stream, source.settings.piece_bytes):
@@ -34,7 +34,7 @@ def read_json_document(source: Source, span: Span) -> Iterator[Rows]:
             done += len(texts)
 
 
-def read_values(source: Source) -> Iterator[list[Any]]:
+def read_values(source: SourceFile) -> Iterator[list[Any]]:
     """A document's values whatever their layout, a block at a time."""
     with source.open_text() as stream:
         for texts in _values(stream, HEAD_BYTES):

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from mishear.errors import MishearError
 from mishear.formats.lines import all_lines
-from mishear.formats.rows import Rows, Source, Span, batches_of
+from mishear.formats.rows import Rows, SourceFile, Span, batches_of
 
 IF_NO_IDS = " (for lines without ids, add --input-format text)"
 
@@ -25,7 +25,7 @@ _SHORT_CODE = r"\A([^\s_]{0,3}[0-9][^\s_]{0,3})(?: |\z)"
 _ID_OR_WORD = "may be an id or a word: add --input-format kaldi or text"
 
 
-def read_keyed(source: Source, span: Span) -> Iterator[Rows]:
+def read_keyed(source: SourceFile, span: Span) -> Iterator[Rows]:
     """One of a pair by itself, as references."""
     lines = all_lines(source).with_columns(file=pl.lit(source.label))
     rows = with_ids(lines, source.format).select("line", "id", reference="words")

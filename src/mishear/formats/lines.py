@@ -15,7 +15,7 @@ import pyarrow as pa
 from mishear.compiled.strings import to_strings
 from mishear.errors import MishearError
 from mishear.formats.fields import COLOUR
-from mishear.formats.rows import Fault, Rows, Source, Span
+from mishear.formats.rows import Fault, Rows, SourceFile, Span
 
 LONGEST_LINE = 64 << 20
 NOT_UTF8 = "not UTF-8 text: name its encoding, as in --encoding cp1252 or --encoding utf-16"
@@ -64,7 +64,7 @@ class Cutting(NamedTuple):
 LINES = Cutting()
 
 
-def split_lines(source: Source, cutting: Cutting = LINES) -> Iterator[Span]:
+def split_lines(source: SourceFile, cutting: Cutting = LINES) -> Iterator[Span]:
     if source.gzipped or source.recoded or source.size <= source.settings.piece_bytes:
         yield Span()
         return
@@ -73,11 +73,11 @@ def split_lines(source: Source, cutting: Cutting = LINES) -> Iterator[Span]:
             yield span
 
 
-def read_lines(source: Source, span: Span, cutting: Cutting = LINES) -> Iterator[Records]:
+def read_lines(source: SourceFile, span: Span, cutting: Cutting = LINES) -> Iterator[Records]:
     return (records for block, records in _blocks(source, span, cutting) if block.rows)
 
 
-def all_lines(source: Source) -> pl.DataFrame:
+def all_lines(source: SourceFile) -> pl.DataFrame:
     """Every line's number and `text`, blank ones too."""
     frames = [pl.DataFrame(schema={"line": pl.Int64, "text": pl.String})]
     for records in read_lines(source, Span(), Cutting(content="")):
@@ -88,7 +88,7 @@ def all_lines(source: Source) -> pl.DataFrame:
     return pl.concat(frames).with_columns(text)
 
 
-def _blocks(source: Source, span: Span, cutting: Cutting) -> Iterator[tuple[Span, Records]]:
+def _blocks(source: SourceFile, span: Span, cutting: Cutting) -> Iterator[tuple[Span, Records]]:
     start, stop, rows, lines, _ = span
     size = source.settings.piece_bytes if stop is None else stop - start
     with source.open_utf8() as stream:

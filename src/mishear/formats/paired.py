@@ -7,14 +7,14 @@ import polars as pl
 from mishear.errors import MishearError
 from mishear.formats.keyed import IF_NO_IDS, guess_style, settle_alternatives, with_ids
 from mishear.formats.names import LINE_FORMATS, recording_of
-from mishear.formats.rows import Rows, Source, Span, batches_of
+from mishear.formats.rows import Rows, SourceFile, Span, batches_of
 from mishear.formats.sides import read_side
 from mishear.formats.sources import Sides
 from mishear.formats.timed import IGNORED, as_utterances, join_by_time
 from mishear.schemas import RESULTS
 
 
-def read_paired(source: Source, span: Span) -> Iterator[Rows]:
+def read_paired(source: SourceFile, span: Span) -> Iterator[Rows]:
     files: Sides = source.layout
     sides = [read_side(files.said, "reference"), read_side(files.heard, "hypothesis")]
     style = source.settings.format

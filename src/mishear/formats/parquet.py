@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mishear.formats.rows import BATCH_ROWS, Rows, Source, Span, numbered
+from mishear.formats.rows import BATCH_ROWS, Rows, SourceFile, Span, numbered
 
 # A piece decodes its row group from the start, so a group is cut into only a few.
 _PIECES_PER_GROUP = 8
@@ -14,7 +14,7 @@ _BATCHES_PER_PIECE = 8
 _FREE_TEXT = ("id", "reference", "hypothesis", "confidence")
 
 
-def split_parquet(source: Source) -> Iterator[Span]:
+def split_parquet(source: SourceFile) -> Iterator[Span]:
     with source.open() as stream:
         groups = list(_groups(pq.read_metadata(stream), source))
     for _, first, rows, batch in groups:
@@ -24,7 +24,7 @@ def split_parquet(source: Source) -> Iterator[Span]:
             yield Span(start, stop, start, rows=stop - start)
 
 
-def read_parquet(source: Source, span: Span) -> Iterator[Rows]:
+def read_parquet(source: SourceFile, span: Span) -> Iterator[Rows]:
     assert span.stop is not None
     with source.open() as stream:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
@@ -50,7 +50,7 @@ def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, stream: BinaryI
             writer.write_table(table)
 
 
-def _groups(metadata: Any, source: Source) -> Iterator[tuple[int, int, int, int]]:
+def _groups(metadata: Any, source: SourceFile) -> Iterator[tuple[int, int, int, int]]:
     """Each row group's number, first row and rows, and the rows to read at a time."""
     first = 0
     for number in range(metadata.num_row_groups):

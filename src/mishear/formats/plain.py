@@ -7,14 +7,14 @@ import pyarrow as pa
 
 from mishear.errors import MishearError
 from mishear.formats.lines import joined, read_lines
-from mishear.formats.rows import Rows, Source, Span
+from mishear.formats.rows import Rows, SourceFile, Span
 
 # An act's brackets touch its type and end the line, unlike "hello (laughs)" or "friend(s) only".
 # One that is left open matches too, so that it is rejected and not spoken.
 _ACT = r"\A[A-Za-z][\w.\-]*\((?:.*\)\z|.*[=|]|[^)]*\z)"
 
 
-def read_plain(source: Source, span: Span) -> Iterator[Rows]:
+def read_plain(source: SourceFile, span: Span) -> Iterator[Rows]:
     settings, line = source.settings, pl.col("line")
     for records in read_lines(source, span):
         frame = records.texts.str.strip_chars().to_frame("line")

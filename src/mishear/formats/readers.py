@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from mishear.formats import avro, delimited, dstc, json_rows, keyed, parquet, plain, rasa, timed
 from mishear.formats.lines import split_lines
-from mishear.formats.rows import Rows, Source, Span
+from mishear.formats.rows import Rows, SourceFile, Span
 from mishear.formats.workbook import read_workbook
 
 
 class Reader(NamedTuple):
-    read: Callable[[Source, Span], Iterator[Rows]]
-    split: Callable[[Source], Iterable[Span]] = lambda source: [Span()]
+    read: Callable[[SourceFile, Span], Iterator[Rows]]
+    split: Callable[[SourceFile], Iterable[Span]] = lambda source: [Span()]
 
 
 READERS = {

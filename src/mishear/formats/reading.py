@@ -14,7 +14,7 @@ from mishear.formats.checks import check_rows, report_faults, without_odd_scores
 from mishear.formats.columns import require_columns
 from mishear.formats.paired import read_paired
 from mishear.formats.readers import READERS, Reader
-from mishear.formats.rows import Rows, Source, Span
+from mishear.formats.rows import Rows, SourceFile, Span
 from mishear.formats.schemas import common_schema, conform
 from mishear.formats.settings import ReadSettings
 from mishear.formats.sources import (
@@ -34,7 +34,7 @@ class Piece:
     """A range of a file, with all that a worker needs to read it alone."""
 
     index: int
-    source: Source
+    source: SourceFile
     span: Span
     columns: tuple[str, ...]
     """Those at the top of the file, so that every piece takes a field from the same one."""
@@ -91,14 +91,14 @@ def read_turns(paths: Input | Iterable[Input], settings: ReadSettings = _DEFAULT
     return pa.concat_tables(conform(table, schema) for table in tables)
 
 
-def _read(source: Source, span: Span) -> Iterator[Rows]:
+def _read(source: SourceFile, span: Span) -> Iterator[Rows]:
     with naming_errors(source):
         for rows in _READERS[source.format].read(source, span):
             is_chat = holds_chats(rows.table.column_names, source.settings)
             yield user_turns(rows, source) if is_chat else rows
 
 
-def _first_columns(source: Source, span: Span) -> tuple[str, ...] | None:
+def _first_columns(source: SourceFile, span: Span) -> tuple[str, ...] | None:
     """The columns at the top of a file, once they are known to serve. None if it has no rows."""
     if source.format == "dstc":
         return ()

@@ -20,7 +20,7 @@ HEAD_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """One input file."""
 
     path: str
@@ -44,7 +44,7 @@ class Source:
         return codecs.lookup(self.settings.encoding).name not in ("utf-8", "utf-8-sig")
 
     @property
-    def head(self) -> "Source":
+    def head(self) -> "SourceFile":
         """The same file, to be read in small blocks by whoever needs only its top."""
         return replace(self, settings=replace(self.settings, piece_bytes=HEAD_BYTES))
 

@@ -18,7 +18,7 @@ from mishear.formats.lines import all_lines
 from mishear.formats.names import TIMED_FORMATS, recording_of
 from mishear.formats.readers import READERS
 from mishear.formats.recognisers import TEXT_ALONE, find_paths, read_result
-from mishear.formats.rows import Rows, Source
+from mishear.formats.rows import Rows, SourceFile
 from mishear.formats.settings import TURN
 from mishear.formats.sources import naming_errors
 from mishear.formats.timed import read_segments
@@ -26,7 +26,7 @@ from mishear.formats.timed import read_segments
 _AUDIO = ("audio_filepath", "audio_path", "audio", "file_name", "filename", "file", "path", "wav")
 
 
-def read_side(files: Sequence[Source], field: str) -> pl.DataFrame:
+def read_side(files: Sequence[SourceFile], field: str) -> pl.DataFrame:
     """Lines of text are left whole, in `text`, until their style is known."""
     frames = []
     for source in files:
@@ -40,7 +40,7 @@ def read_side(files: Sequence[Source], field: str) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal_relaxed")
 
 
-def _read_file(source: Source, field: str, is_one_of_many: bool) -> pl.DataFrame:
+def _read_file(source: SourceFile, field: str, is_one_of_many: bool) -> pl.DataFrame:
     recording = pl.lit(recording_of(source.label))
     if source.format == "text":
         return all_lines(source).with_columns(recording=recording)
@@ -63,7 +63,7 @@ def _read_file(source: Source, field: str, is_one_of_many: bool) -> pl.DataFrame
     return pl.concat(batches, how="diagonal_relaxed")
 
 
-def _fields(rows: Rows, source: Source, field: str) -> pl.DataFrame:
+def _fields(rows: Rows, source: SourceFile, field: str) -> pl.DataFrame:
     """A table of hypotheses may call them `text`, as one of references does."""
     names, chosen = rows.table.column_names, source.settings.columns
     settings = replace(source.settings, purpose="text", keep_rejects=False)

@@ -31,7 +31,7 @@ from mishear.formats.names import (
     format_named_by,
     without_gzip,
 )
-from mishear.formats.rows import HEAD_BYTES, Source
+from mishear.formats.rows import HEAD_BYTES, SourceFile
 from mishear.formats.settings import ReadSettings
 from mishear.formats.timed import guess_timed
 
@@ -54,17 +54,17 @@ class Paired:
 class Sides(NamedTuple):
     """The files of a `Paired`, and what messages call each side."""
 
-    said: list[Source]
-    heard: list[Source]
+    said: list[SourceFile]
+    heard: list[SourceFile]
     labels: tuple[str, str]
 
 
 Input = str | os.PathLike | Paired
 
 
-def find_sources(paths: Iterable[Input], settings: ReadSettings) -> list[Source]:
+def find_sources(paths: Iterable[Input], settings: ReadSettings) -> list[SourceFile]:
     """In the order given, and by name within a folder or glob. No file is read twice."""
-    sources: dict[object, Source] = {}
+    sources: dict[object, SourceFile] = {}
     for path in paths:
         if isinstance(path, Paired):
             labels = os.fspath(path.ref), os.fspath(path.hyp)
@@ -79,7 +79,7 @@ def find_sources(paths: Iterable[Input], settings: ReadSettings) -> list[Source]
     return [replace(it, name=name) for it, name in zip(found, _short_names(found), strict=True)]
 
 
-def _short_names(sources: list[Source]) -> list[str]:
+def _short_names(sources: list[SourceFile]) -> list[str]:
     """Each file's stem, with as much more of its path as tells it from the others."""
     spellings = []
     for source in sources:
@@ -100,7 +100,7 @@ def printable(path: str) -> str:
 
 
 @contextmanager
-def naming_errors(source: Source) -> Iterator[None]:
+def naming_errors(source: SourceFile) -> Iterator[None]:
     """Say in one line which file could not be read, and why."""
     try:
         yield
@@ -120,7 +120,7 @@ def naming_errors(source: Source) -> Iterator[None]:
 
 def _expand(
     path: str, settings: ReadSettings, endings: dict[str, str] = EXTENSIONS
-) -> Iterator[Source]:
+) -> Iterator[SourceFile]:
     if is_stream(path):
         yield _identify(_spool(path, settings))
         return
@@ -132,7 +132,7 @@ def _expand(
         for first in range(0, len(folders), _DIALOGUES_PER_SOURCE):
             group = tuple(folders[first : first + _DIALOGUES_PER_SOURCE])
             size = sum(sizes[folder + LOG] for folder in group)
-            yield Source(group[0] + LOG, size, settings, path, "dstc", layout=group)
+            yield SourceFile(group[0] + LOG, size, settings, path, "dstc", layout=group)
         return
     wanted = [file for file in sizes if _is_wanted(file, path, settings, endings)]
     if not wanted and (sizes or os.path.isdir(path)):
@@ -140,7 +140,7 @@ def _expand(
     if not wanted:
         raise MishearError(f"{path}: no such file or folder")
     for file in wanted:
-        yield _identify(_unwrapped(Source(file, sizes[file], settings, file)))
+        yield _identify(_unwrapped(SourceFile(file, sizes[file], settings, file)))
 
 
 def _is_wanted(file: str, path: str, settings: ReadSettings, endings: dict[str, str]) -> bool:
@@ -160,21 +160,21 @@ def _natural_order(path: str) -> list[str]:
     return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path), path]
 
 
-def _side(path: str, settings: ReadSettings) -> list[Source]:
+def _side(path: str, settings: ReadSettings) -> list[SourceFile]:
     """A named style of lines applies only to the files that hold lines."""
     unstyled = replace(settings, format=None) if settings.format in LINE_FORMATS else settings
     files = _expand(path, unstyled, _ENDINGS)
     return [replace(file, format="text") if _is_headless(file) else file for file in files]
 
 
-def _is_headless(source: Source) -> bool:
+def _is_headless(source: SourceFile) -> bool:
     """Lines, or Kaldi's ids and words, may be saved as .csv or .tsv."""
     if source.format not in ("csv", "tsv") or source.layout.header.known:
         return False
     return source.layout.separator == "\t" or len(source.layout.header.names) < 2
 
 
-def _spool(path: str, settings: ReadSettings) -> Source:
+def _spool(path: str, settings: ReadSettings) -> SourceFile:
     """A pipe is copied to disk, where it can be split and read again."""
     standard = path in (STANDARD_STREAM, "/dev/stdin")
     with (
@@ -184,15 +184,15 @@ def _spool(path: str, settings: ReadSettings) -> Source:
         atexit.register(os.remove, copy.name)
         shutil.copyfileobj(pipe, copy)
         size = copy.tell()
-    return _unwrapped(Source(copy.name, size, settings, "stdin" if standard else path))
+    return _unwrapped(SourceFile(copy.name, size, settings, "stdin" if standard else path))
 
 
-def _unwrapped(source: Source) -> Source:
+def _unwrapped(source: SourceFile) -> SourceFile:
     with naming_errors(source), source.open() as stream:
         return replace(source, gzipped=stream.read(2) == b"\x1f\x8b")
 
 
-def _identify(source: Source) -> Source:
+def _identify(source: SourceFile) -> SourceFile:
     with naming_errors(source):
         with source.open() as stream:
             binary = _MAGIC.get(stream.read(4))
@@ -211,7 +211,7 @@ def _identify(source: Source) -> Source:
         return source
 
 
-def _head(source: Source) -> str:
+def _head(source: SourceFile) -> str:
     with source.open_utf8() as stream:
         head = stream.read(HEAD_BYTES)
     if head.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in head[:16]:

@@ -11,7 +11,7 @@ import polars as pl
 from mishear.errors import MishearError
 from mishear.formats.lines import all_lines
 from mishear.formats.names import recording_of
-from mishear.formats.rows import Rows, Source, Span, batches_of
+from mishear.formats.rows import Rows, SourceFile, Span, batches_of
 
 IGNORED = "ignore_time_segment_in_scoring"
 
@@ -48,14 +48,14 @@ def guess_timed(head: str) -> str | None:
     return None
 
 
-def read_timed(source: Source, span: Span) -> Iterator[Rows]:
+def read_timed(source: SourceFile, span: Span) -> Iterator[Rows]:
     """One file by itself, as references."""
     turns = as_utterances(read_segments(source), source.format)
     turns = turns.filter(pl.col("words").str.to_lowercase() != IGNORED)
     return batches_of(_with_turn_ids(turns).rename({"words": "reference"}))
 
 
-def read_segments(source: Source) -> pl.DataFrame:
+def read_segments(source: SourceFile) -> pl.DataFrame:
     lines = all_lines(source)
     if source.format == "subtitles":
         cues = pl.DataFrame(list(_cues(lines)), _SEGMENT)

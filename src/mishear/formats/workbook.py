@@ -10,10 +10,10 @@ from mishear.errors import MishearError
 from mishear.formats.columns import missing_fields
 from mishear.formats.grid import LATEST_HEADER, find_header, under_header
 from mishear.formats.lines import Records
-from mishear.formats.rows import Rows, Source, Span
+from mishear.formats.rows import Rows, SourceFile, Span
 
 
-def read_workbook(source: Source, span: Span) -> Iterator[Rows]:
+def read_workbook(source: SourceFile, span: Span) -> Iterator[Rows]:
     """Every visible sheet that has the columns needed. Failing one, the first, to show why not."""
     with source.open() as stream:
         content = stream.read()

@@ -19,7 +19,7 @@ from mishear.formats.chat import CHAT, encode_chats
 from mishear.formats.files import LOCAL, Files, create_whole, identity, is_stream
 from mishear.formats.names import EXTENSIONS, OUTPUT_FORMATS, format_named_by, is_gzip_name
 from mishear.formats.reading import Piece
-from mishear.formats.rows import BATCH_ROWS, Source
+from mishear.formats.rows import BATCH_ROWS, SourceFile
 from mishear.formats.schemas import conform, drop_unused_nanoseconds, portable_schema
 from mishear.formats.settings import check_choice
 
@@ -35,7 +35,7 @@ class Output:
     path: str
     format: str
     files: Files = LOCAL
-    rasa_sources: tuple[Source, ...] = ()
+    rasa_sources: tuple[SourceFile, ...] = ()
     """The files whose synonyms, regexes and lookups go into Rasa output."""
 
     @property

@@ -10,10 +10,10 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from mishear.errors import MishearError
-from mishear.formats.rows import Source
+from mishear.formats.rows import SourceFile
 
 
-def compose(source: Source) -> MappingNode:
+def compose(source: SourceFile) -> MappingNode:
     with source.open_text() as stream:
         # Spaces at the end of a line would stop PyYAML from writing a block back as a block.
         text = "".join(line.rstrip() + "\n" for line in stream)

@@ -15,10 +15,10 @@ from mishear.formats.rasa.nodes import (
     nlu_blocks,
     text_of,
 )
-from mishear.formats.rows import Fault, Rows, Source, Span
+from mishear.formats.rows import Fault, Rows, SourceFile, Span
 
 
-def read_rasa(source: Source, span: Span) -> Iterator[Rows]:
+def read_rasa(source: SourceFile, span: Span) -> Iterator[Rows]:
     rows, places, faults = [], [], []
     for block in nlu_blocks(compose(source)):
         intent = get(block, "intent")

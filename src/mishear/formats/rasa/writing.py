@@ -25,7 +25,7 @@ from mishear.formats.rasa.nodes import (
     text_of,
 )
 from mishear.formats.rasa.values import Values
-from mishear.formats.rows import Source
+from mishear.formats.rows import SourceFile
 from mishear.text.labels.spans import as_entities, find_column, read_lists
 from mishear.text.labels.tags import TAG_COLUMNS
 
@@ -35,7 +35,7 @@ _Intent = tuple[str, str | None]
 """Its name and its block's metadata."""
 
 
-def encode_rasa(tables: Iterable[pa.Table], sources: Sequence[Source]) -> tuple[bytes, int]:
+def encode_rasa(tables: Iterable[pa.Table], sources: Sequence[SourceFile]) -> tuple[bytes, int]:
     """The sources' documents as one, with the rows' hypotheses as the intents' examples.
 
     Also how many rows were left out.
