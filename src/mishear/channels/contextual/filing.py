@@ -52,7 +52,7 @@ class Listed(NamedTuple):
     weighed: Weighed
 
 
-class _Cabinet(NamedTuple):
+class _Filing(NamedTuple):
     lists: Shortlists
     numbers: Index
     """Of the phrases of several words."""
@@ -63,11 +63,12 @@ class _Cabinet(NamedTuple):
 
 def beside(words: int, before: np.ndarray, word: np.ndarray, weights: np.ndarray) -> list[Listed]:
     """The words that follow and precede each word. The pairs come likeliest first."""
-    return [
-        Listed(fold(side, np.arange(words)), known[real], Weighed(listed[real], weights[real]))
-        for side, known, listed in ((FOLLOWING, before, word), (PRECEDING, word, before))
-        for real in [listed > END_ROW]
-    ]
+    parts = []
+    for side, known, listed in ((FOLLOWING, before, word), (PRECEDING, word, before)):
+        real = listed > END_ROW
+        weighed = Weighed(listed[real], weights[real])
+        parts.append(Listed(fold(side, np.arange(words)), known[real], weighed))
+    return parts
 
 
 def build_shortlists(
@@ -86,22 +87,22 @@ def build_shortlists(
     phrases = flat(np.unique(np.concatenate([part[part >> WORD_BITS > 0] for part in everything])))
     lists = Shortlists(cache_lines(starts[-1], np.int32, 2 * LANES), bounds, places, phrases)
     outlines = outlines_of(sounds, np.concatenate([np.arange(len(sounds)), phrases]))
-    cabinet = _Cabinet(lists, build_index(mix(0, phrases)), outlines, sounds)
+    filing = _Filing(lists, build_index(mix(0, phrases)), outlines, sounds)
 
     scratch = np.empty(ROOM_FOR_PHONES, np.uint8), np.empty(MOST_KEYS, np.int64)
     for part in by_sound:
-        _file_by_sound(cabinet, flat(part.phrases), flat(part.weights, np.float32), *scratch)
+        _file_by_sound(filing, flat(part.phrases), flat(part.weights, np.float32), *scratch)
     for own, members, (given, weights) in listed:
         totals, taken = np.bincount(members, weights, len(own)), np.zeros(len(own), np.int64)
         weighed = Weighed(flat(given), flat(weights, np.float32))
-        _file_in_lists(cabinet, flat(members), weighed, starts, flat(totals, float), taken)
+        _file_in_lists(filing, flat(members), weighed, starts, flat(totals, float), taken)
         starts = starts[len(own) :]
     return lists
 
 
 @kernel
 def _file_in_lists(
-    cabinet: _Cabinet,
+    filing: _Filing,
     members: np.ndarray,
     weighed: Weighed,
     starts: np.ndarray,
@@ -115,29 +116,29 @@ def _file_in_lists(
             # Lists begin in different lanes, or their best phrases would all compete in one.
             block, lane = starts[which] + rank // LANES, (starts[which] + rank) % LANES
             outline, entry = _item(
-                cabinet, weighed.phrases[row], weighed.weights[row] / totals[which]
+                filing, weighed.phrases[row], weighed.weights[row] / totals[which]
             )
-            cabinet.lists.blocks[block, lane] = outline
-            cabinet.lists.blocks[block, LANES + lane] = entry
+            filing.lists.blocks[block, lane] = outline
+            filing.lists.blocks[block, LANES + lane] = entry
             taken[which] += 1
 
 
 @kernel
 def _file_by_sound(
-    cabinet: _Cabinet,
+    filing: _Filing,
     phrases: np.ndarray,
     weights: np.ndarray,
     phones: np.ndarray,
     keys: np.ndarray,
 ) -> None:
     """A phrase takes the same lane in each block if it can, so that it is drawn only once."""
-    lists = cabinet.lists
+    lists = filing.lists
     for row, phrase in enumerate(phrases):
-        words, size = length_of(phrase), join_phones(cabinet.sounds, phrase, phones)
+        words, size = length_of(phrase), join_phones(filing.sounds, phrase, phones)
         count = sound_keys(phones, np.int64(0), size, words, keys)
         for at in range(count):
             expect_block(lists, block_for(lists, keys[at], words))
-        outline, entry = _item(cabinet, phrase, weights[row])
+        outline, entry = _item(filing, phrase, weights[row])
         for at in range(count):
             block = block_for(lists, keys[at], words)
             for lane in range(row, row + LANES):
@@ -148,11 +149,9 @@ def _file_by_sound(
 
 
 @inline
-def _item(cabinet: _Cabinet, phrase: int, weight: float) -> tuple[int, int]:
+def _item(filing: _Filing, phrase: int, weight: float) -> tuple[int, int]:
     """A phrase's outline and its entry."""
     several = phrase >> WORD_BITS > 0
-    number = find(cabinet.numbers, mix(0, phrase)) if several else phrase
+    number = find(filing.numbers, mix(0, phrase)) if several else phrase
     steps = max(-_RANGE, min(round(STEPS_PER_NAT * np.log(np.float64(weight))), _RANGE))
-    return cabinet.outlines[number + several * len(cabinet.sounds)], (
-        _MIDDLE + steps
-    ) * STEP + number
+    return filing.outlines[number + several * len(filing.sounds)], (_MIDDLE + steps) * STEP + number

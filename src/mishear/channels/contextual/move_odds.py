@@ -42,7 +42,7 @@ class _Contexts(NamedTuple):
 
 
 def move_odds(moves: Columns) -> tuple[np.ndarray, Index]:
-    """Each context's shares of the kinds of move are smoothed towards the wider contexts'."""
+    """The usual log-odds, and what each context adds once smoothed towards the wider ones."""
     totals = np.bincount(moves["kind"], moves["count"], KINDS)[:, None] + 0.1
     shares, none = totals / totals.sum(), np.zeros(len(moves["kind"]), np.int64)
     usual = _Contexts(none, none, none, shares, _log_odds(shares))
@@ -50,12 +50,9 @@ def move_odds(moves: Columns) -> tuple[np.ndarray, Index]:
     keys = move_keys(moves["state"], moves["before"], moves["word"], moves["after"])
     for key, trust, wider in zip(keys, _TRUST, _WIDER, strict=True):
         contexts.append(_smoothed(moves, key, trust, [contexts[at] for at in wider] or [usual]))
-    distinct, added = (
-        np.concatenate(part) for part in zip(*(c[:2] for c in contexts), strict=True)
-    )
-    return flat(np.append(STEPS_PER_NAT * usual.odds, [0, 0]), np.float32), build_index(
-        distinct, added
-    )
+    distinct = np.concatenate([each.keys for each in contexts])
+    index = build_index(distinct, np.concatenate([each.added for each in contexts]))
+    return flat(np.append(STEPS_PER_NAT * usual.odds, [0, 0]), np.float32), index
 
 
 def _smoothed(moves: Columns, keys: np.ndarray, trust: float, wider: list[_Contexts]) -> _Contexts:

@@ -115,11 +115,12 @@ def _fluency(
     after: tuple[int, int],
 ) -> tuple[int, int, int, int]:
     """Of some words between others: the general gains; their log alone and its least; the logs'."""
-    model, first, before = known.language.ngrams, left[0], in_record(known, left[1])
+    # A guest's own row differs between threads, and a lossy table could answer for it by chance.
+    first, before = in_record(known, left[0]), in_record(known, left[1])
     gain, alone, rarest, logged = 0, 0, -USUAL_LOG, 0
     for at in range(start, stop + 2 - (after[0] == END_ROW)):
         word = in_record(known, item(words, at) if at < stop else after[at - stop])
-        gain += gain_after_two(model, first, before, word)
+        gain += gain_after_two(known.language.ngrams, first, before, word)
         if at <= stop:
             logged += gains(known, before, word).logged
         if at < stop:
