@@ -28,3 +28,7 @@ def test_hearing_imports_nothing_that_only_learning_needs(tourist_folder):
     )
     assert "mishear.channels.contextual" in modules
     assert not modules & {*FOR_LEARNING, "mishear.migration.steps"}
+
+
+def test_a_plain_try_does_not_make_arrow_import_pandas():
+    assert "pandas" not in imported_by(["try", "whisper-small", "send $15 to my brother"])

@@ -16,7 +16,8 @@ _MOST_NEW, _FEWEST_NEW_WORDS = 0.3, 3
 def out_of_depth(model: Model, texts: Any) -> str | None:
     """One line of advice, if many of the words are new. Numbers do not count."""
     tokens = tokenise(texts)
-    ids = tokens.ids[pc.utf8_is_alpha(tokens.spellings()).to_numpy(zero_copy_only=False)]
+    words = pc.indices_nonzero(pc.utf8_is_alpha(tokens.spellings()))
+    ids = tokens.ids[np.from_dlpack(words)]  # `to_numpy` would import pandas.
     new = ids[~np.isin(ids, tokenise(model.tables["vocabulary"]["word"]).ids)]
     if not _too_many(new, ids):
         return None

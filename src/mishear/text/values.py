@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from decimal import Decimal
+from functools import lru_cache
 
 from mishear.text.expressions import english
 from mishear.text.expressions.expression import AMOUNTS, Expression, Found, Kind
@@ -11,6 +12,8 @@ from mishear.text.speaking import readings, spoken_as
 from mishear.text.tokens import normalise
 from mishear.text.variants import VARIANTS
 
+_RECENT = 64
+"""Texts that are remembered, as one is often compared with many."""
 _DAY_FIRST = re.compile(rf"\b(?:the )?(\d\d?) (?:of )?({'|'.join(english.MONTHS)})\b")
 _SPELLINGS = {
     phrase: min(phrase, *others)
@@ -20,6 +23,7 @@ _SPELLINGS = {
 _VARIANT = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
 
 
+@lru_cache(_RECENT)
 def normalise_values(text: str, language: str | None = "en") -> str:
     """A form that all ways to write or say a text share, for comparing and not for reading."""
     grammar, parts, at = language_of(text, language), [], 0
@@ -38,13 +42,17 @@ def same_value(said: str, heard: str, language: str | None = "en") -> bool:
     """
     if normalise_values(said, language) == normalise_values(heard, language):
         return True
-    grammar = language_of(said, language)
-    found = grammar.find_written(said)
-    spoken = {
-        spoken_as(said, found, readings(grammar, said, found, way)).text
-        for way in range(grammar.ways)
-    }
-    return _words(heard) in map(_words, spoken)
+    return _words(heard) in _read_aloud(said, language)
+
+
+@lru_cache(_RECENT)
+def _read_aloud(text: str, language: str | None) -> list[list[str]]:
+    """Its words, in each way to read it."""
+    grammar = language_of(text, language)
+    found = grammar.find_written(text)
+    ways = range(grammar.ways if found else 1)
+    spoken = {spoken_as(text, found, readings(grammar, text, found, way)).text for way in ways}
+    return list(map(_words, spoken))
 
 
 def spoken_expressions(
