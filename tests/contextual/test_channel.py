@@ -90,7 +90,12 @@ def test_unseen_words_are_misheard_like_rare_ones_as_sound_alikes(learn_pairs):
 
 
 def test_conditions_keep_their_rates_and_dialogues_their_bursts(learn_pairs):
-    rng, rows = random.Random(3), []
+    gaps = [gaps_in_rates(learn_pairs, seed) for seed in (3, 4, 5)]
+    assert np.mean(gaps, axis=0) == pytest.approx([0, 0, 0], abs=0.03)
+
+
+def gaps_in_rates(learn_pairs, seed):
+    rng, rows = random.Random(seed), []
     for dialogue in range(600):
         condition = rng.choice(["quiet", "loud"])
         rate = {"quiet": 0.15, "loud": 0.45}[condition] * rng.choice([0.3, 1.7])
@@ -109,7 +114,7 @@ def test_conditions_keep_their_rates_and_dialogues_their_bursts(learn_pairs):
         loud, follows = (turns["condition"] == "loud").to_numpy(), np.roll(wrong, 1)
         return wrong[loud].mean(), wrong[~loud].mean(), wrong[follows].mean()
 
-    assert measure(simulated) == pytest.approx(measure(real), abs=0.04)
+    return np.subtract(measure(simulated), measure(real))
 
 
 def test_held_out_logs_get_their_error_rate_and_their_share_of_new_errors(tourist, tourist_model):

@@ -15,8 +15,9 @@ LOG_COUNT = KINDS
 """A context's eight bytes are the log-odds of an error and of each kind, this, and a flag."""
 _TRUST = (4.0, 6.0, 5.0, 5.0, 4.0)
 """For each of `move_keys`, the count at which it is believed as much as the wider ones."""
-_AMPLE = 30
-"""Greater counts look alike, or the whole record would be unlike the folds' that trained on it."""
+_AMPLE, _LEAST_SHARE = 30, 0.002
+"""Greater counts look alike, and so do the smaller shares of a kind that never occurs. Both grow
+more extreme with the corpus, which would make the whole record unlike those of its folds."""
 _WIDER = ((), (0,), (1,), (1,), (2, 3))
 
 
@@ -73,4 +74,5 @@ def _smoothed(moves: Columns, keys: np.ndarray, trust: float, wider: list[_Conte
 def _log_odds(shares: np.ndarray) -> np.ndarray:
     """From a row for each kind of move: the odds of an error, then each kind's share of them."""
     wrong = shares[KEEP + 1 :].sum(axis=0)
-    return np.log(np.vstack([wrong / shares[KEEP], shares[KEEP + 1 :] / wrong]))
+    kinds = np.maximum(shares[KEEP + 1 :] / wrong, _LEAST_SHARE)
+    return np.log(np.vstack([wrong / shares[KEEP], kinds]))
