@@ -17,7 +17,7 @@ def out_of_depth(model: Model, texts: Any) -> str | None:
     """One line of advice, if many of the words are new. Numbers do not count."""
     tokens = tokenise(texts)
     words = pc.indices_nonzero(pc.utf8_is_alpha(tokens.spellings()))
-    ids = tokens.ids[np.from_dlpack(words)]  # `to_numpy` would import pandas.
+    ids = tokens.ids.take(np.from_dlpack(words).astype(int))  # `to_numpy` imports pandas.
     new = ids[~np.isin(ids, tokenise(model.tables["vocabulary"]["word"]).ids)]
     if not _too_many(new, ids):
         return None
