@@ -1,8 +1,6 @@
 """From a pipeline's own rows to batches and back, keeping windows and timestamps."""
 
-import gc
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, cast
@@ -15,6 +13,7 @@ from apache_beam.metrics import Metrics
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.utils.windowed_value import WindowedValue
 
+from mishear.collector import collector_paused
 from mishear.errors import MishearError
 from mishear.formats import ReadSettings, check_turns, table_from_rows
 from mishear.formats.cells import TEXT, values_of
@@ -141,20 +140,7 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Rows made in bulk would otherwise be searched for cycles over and over as they are made."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collecting()
+@collector_paused()
 def _scatter(batch: Batch, shape: Any) -> list[Any]:
     """Values that no stage changed are the row's own objects, not copies made through Arrow."""
     turns, places, before = batch.turns, batch.turns[PLACE], batch.origins.table

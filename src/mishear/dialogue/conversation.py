@@ -1,8 +1,6 @@
 """Schatzmann's Fig. 2: a manager speaks, a user answers, and the answer is misheard."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from random import Random
@@ -118,15 +116,3 @@ def run_all(conversations: Sequence[Conversation], policy: Policy) -> None:
     """`run` for dialogues of one world, side by side."""
     while conversations := [each for each in conversations if not each.over]:
         step_all(conversations, [policy(each.manager, each.random) for each in conversations])
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Dialogues hold no cycles, and searching them for some would take a fifth of the time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()

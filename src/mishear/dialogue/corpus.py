@@ -7,7 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from mishear.dialogue.conversation import Conversation, Policy, World, collector_paused, run_all
+from mishear.collector import collector_paused
+from mishear.dialogue.conversation import Conversation, Policy, World, run_all
 from mishear.dialogue.domain import Domain, domain_from_acts
 from mishear.dialogue.habits import DSTC2_CALLERS, Habits
 from mishear.dialogue.hearing import MOST_AT_ONCE, ErrorSimulator, act_text

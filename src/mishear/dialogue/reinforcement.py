@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mishear.dialogue.conversation import World, collector_paused, step_all
+from mishear.collector import collector_paused
+from mishear.dialogue.conversation import World, step_all
 from mishear.dialogue.hearing import MOST_AT_ONCE
 from mishear.dialogue.policies import LearnedPolicy, draw
 
